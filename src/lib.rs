@@ -1,0 +1,5 @@
+//! Bayesian expected-utility design of experiments.
+
+pub mod analysis;
+pub mod formula;
+pub mod scenario;

@@ -1,0 +1,67 @@
+//! Scenarios to and from JSON text.
+
+use serde::Deserialize;
+
+use super::{Fault, Place, Scenario, VERSION, limits};
+
+impl Scenario {
+    /// Reads a saved file: UTF-8, or whatever its byte-order mark says.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Fault> {
+        Self::from_json(&decode_text(bytes)?)
+    }
+
+    /// Reads the structure only; [`Problem::new`](crate::problem::Problem::new) checks the values.
+    pub fn from_json(text: &str) -> Result<Self, Fault> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "a scenario object")]
+        struct Header {
+            version: u32,
+        }
+
+        limits::BYTES.admit(text.len()).map_err(too_large)?;
+        // The version comes first, since a newer file's keys would be reported as misspelt.
+        match parse::<Header>(text)?.version {
+            1..=VERSION => parse(text),
+            version => Err(Place::of("version").fault(format!(
+                "this is a version {version} scenario, and this Priorwise reads version {VERSION}"
+            ))),
+        }
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a scenario is plain data")
+    }
+
+    /// The indented form, for files.
+    pub fn to_pretty_json(&self) -> String {
+        let pretty = serde_json::to_string_pretty(self).expect("a scenario is plain data") + "\n";
+        // Indentation must not push a file past the size at which it could be opened again.
+        if pretty.len() <= limits::BYTES.most { pretty } else { self.to_json() }
+    }
+}
+
+pub(super) fn decode_text(bytes: &[u8]) -> Result<String, Fault> {
+    limits::BYTES.admit(bytes.len()).map_err(too_large)?;
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Fault::whole("the file is not UTF-8 text; save it as UTF-8")),
+    }
+}
+
+fn too_large(refusal: String) -> Fault {
+    Fault::whole(format!("the scenario is {refusal}"))
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Fault> {
+    let malformed = |error| Fault::whole(format!("not valid JSON: {error}"));
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let path = error.path().to_string();
+        match error.into_inner() {
+            error if error.is_data() => Place::of(path.trim_matches('.')).fault(error.to_string()),
+            error => malformed(error),
+        }
+    })?;
+    reader.end().map_err(malformed)?;
+    Ok(value)
+}

@@ -1,0 +1,12 @@
+//! The scenario file: what the user wrote, before any of it is checked.
+
+mod entry;
+mod fault;
+mod file;
+mod format;
+pub mod limits;
+pub mod link;
+
+pub use entry::{Entry, Formula};
+pub use fault::{Fault, Place};
+pub use format::*;
