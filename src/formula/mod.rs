@@ -1,7 +1,16 @@
-//! Typed formulas: text, syntax tree, graph with derivatives, tape.
+//! Typed formulas: text, syntax tree, a graph that holds the derivatives too, and a tape to run.
 
+mod derivative;
+mod graph;
+mod lower;
+mod noise;
 mod parse;
+mod run;
 mod syntax;
+mod tape;
 
+pub use graph::{Graph, Guard, Node, ParameterSet};
 pub use parse::{is_name, parse};
+pub use run::{Outputs, Registers, Violation};
 pub use syntax::{Expr, Function, Operator};
+pub use tape::Tape;

@@ -6,7 +6,6 @@ pub struct Limit {
 }
 
 pub const PARAMETERS: Limit = Limit { most: 20, name: "20 parameters" };
-pub const TARGETS: Limit = Limit { most: 20, name: "20 targets" };
 pub const ORDER: Limit = Limit { most: 100, name: "100 rows a matrix" };
 pub const FACTORS: Limit = Limit { most: 10, name: "10 factors" };
 pub const DESIGNS: Limit = Limit { most: 20, name: "20 designs" };

@@ -1,0 +1,165 @@
+//! Gaussian elimination on the rows whose outer products sum to a matrix.
+//!
+//! Working on the rows avoids squaring the condition number. Each entry carries its own error, so
+//! whether it is zero does not depend on the scale of its row or column. With complete pivoting the
+//! multipliers L are well conditioned, and f64 is enough for LᵀL.
+
+use nalgebra::DMatrix;
+
+use crate::{
+    formula::Violation,
+    model::packed,
+    number::{Precision, Tracked, Wide},
+};
+
+pub type Row = Vec<Tracked>;
+
+pub struct Elimination {
+    pub rank: usize,
+    /// The logarithm of the product of the squared pivots and det LᵀL: log det at full rank.
+    pub ln_determinant: f64,
+    /// A bound on the relative error of the matrix.
+    pub error: f64,
+    /// The rank fell short on entries lost in rounding, rather than on exact zeros.
+    pub doubtful: bool,
+    /// The targets that are not combinations of the rows.
+    pub inestimable: Vec<usize>,
+    /// Rows whose outer products sum to G M⁻ Gᵀ, for the targets G.
+    pub covariance: Vec<Row>,
+}
+
+pub fn identity(order: usize) -> Vec<Row> {
+    let entry = |i, j| if i == j { Tracked::ONE } else { Tracked::ZERO };
+    (0..order).map(|i| (0..order).map(|j| entry(i, j)).collect()).collect()
+}
+
+pub fn eliminate(
+    mut rows: Vec<Row>,
+    mut targets: Vec<Row>,
+    order: usize,
+    precision: &Precision,
+) -> Elimination {
+    let mut open: Vec<usize> = (0..order).collect();
+    let mut multipliers = DMatrix::<f64>::zeros(rows.len(), order);
+    let mut covariance: Vec<Row> = Vec::new();
+    let (mut rank, mut ln_determinant, mut error) = (0, 0.0, 0.0);
+    while let Some((row, column, uncertainty)) = choose_pivot(&rows[rank..], &open, precision) {
+        rows.swap(rank, rank + row);
+        multipliers.swap_rows(rank, rank + row);
+        open.retain(|other| *other != column);
+        let (done, rest) = rows.split_at_mut(rank + 1);
+        let pivot = &done[rank];
+        let reduce = |row: &mut Row| {
+            let multiplier = row[column].over(&pivot[column], precision);
+            open.iter().for_each(|&j| row[j].reduce(&multiplier, &pivot[j], precision));
+            multiplier
+        };
+        multipliers[(rank, rank)] = 1.0;
+        for (i, row) in rest.iter_mut().enumerate() {
+            multipliers[(rank + 1 + i, rank)] = reduce(row).value.rounded().narrow();
+        }
+        covariance.push(targets.iter_mut().map(reduce).collect());
+        ln_determinant += 2.0 * pivot[column].size.ln();
+        error += 2.0 * uncertainty + 4.0 * f64::EPSILON;
+        rank += 1;
+    }
+
+    let lower = multipliers.columns(0, rank);
+    let gram = DMatrix::from_fn(rank, rank, |i, j| lower.column(i).dot(&lower.column(j)));
+    let gram = nalgebra::Cholesky::new_unchecked(gram).unpack();
+    for k in 0..rank {
+        ln_determinant += 2.0 * libm::log(gram[(k, k)]);
+        let (earlier, rest) = covariance.split_at_mut(k);
+        for (target, entry) in rest[0].iter_mut().enumerate() {
+            for (j, row) in earlier.iter().enumerate() {
+                entry.reduce(&Tracked::exact(gram[(k, j)].into()), &row[target], precision);
+            }
+            *entry = entry.over(&Tracked::exact(gram[(k, k)].into()), precision);
+        }
+    }
+    let unsure = |row: &Row| open.iter().any(|&j| !row[j].error.is_zero());
+    let is_left = |target: &usize| open.iter().any(|&j| !targets[*target][j].is_noise());
+    Elimination {
+        rank,
+        ln_determinant,
+        error,
+        doubtful: rows[rank..].iter().any(unsure),
+        inestimable: (0..targets.len()).filter(is_left).collect(),
+        covariance,
+    }
+}
+
+/// The row, the column, and the column's error relative to the pivot. Among the columns that are
+/// equally accurate, the one with the largest entry wins.
+fn choose_pivot(
+    rows: &[Row],
+    open: &[usize],
+    precision: &Precision,
+) -> Option<(usize, usize, f64)> {
+    let mut best: Option<((Wide, Wide), _)> = None;
+    for &column in open {
+        let (mut largest, mut error) = ((0, Wide::ZERO), Wide::ZERO);
+        for (i, entry) in rows.iter().map(|row| &row[column]).enumerate() {
+            let is_noise = entry.is_noise();
+            error = error.max(if is_noise { entry.error + entry.size } else { entry.error });
+            if !is_noise && entry.size > largest.1 {
+                largest = (i, entry.size);
+            }
+        }
+        let uncertainty = error / largest.1;
+        let key = (uncertainty.max(precision.epsilon * 1e3.into()), -largest.1);
+        if !largest.1.is_zero() && best.is_none_or(|(least, _)| key < least) {
+            best = Some((key, (largest.0, column, uncertainty.narrow())));
+        }
+    }
+    best.map(|(_, pivot)| pivot)
+}
+
+/// Rows whose outer products sum to a symmetric matrix, by Cholesky with pivoting.
+pub struct Root {
+    pub rows: Vec<Row>,
+    pub error: f64,
+    pub doubtful: bool,
+    /// Set unless the matrix is positive semi-definite.
+    pub violation: Option<Violation>,
+}
+
+pub fn root(mut matrix: Vec<Tracked>, order: usize, precision: &Precision) -> Root {
+    let at = |i: usize, j: usize| packed(i.max(j), i.min(j));
+    let mut open: Vec<usize> = (0..order).collect();
+    let mut root = Root { rows: Vec::new(), error: 0.0, doubtful: false, violation: None };
+    loop {
+        let uncertainty = |i: &usize| (matrix[at(*i, *i)].error / matrix[at(*i, *i)].size).ln();
+        let usable = |i: &usize| {
+            !matrix[at(*i, *i)].is_noise() && matrix[at(*i, *i)].value.rounded() > Wide::ZERO
+        };
+        let Some(k) = open
+            .iter()
+            .copied()
+            .filter(usable)
+            .min_by(|a, b| uncertainty(a).total_cmp(&uncertainty(b)))
+        else {
+            break;
+        };
+        let pivot = matrix[at(k, k)].clone();
+        let mut row = vec![Tracked::ZERO; order];
+        open.iter().for_each(|&j| row[j] = matrix[at(k, j)].over(&pivot, precision));
+        open.retain(|other| *other != k);
+        for (n, &i) in open.iter().enumerate() {
+            let entry = matrix[at(k, i)].clone();
+            open[..=n].iter().for_each(|&j| matrix[at(i, j)].reduce(&entry, &row[j], precision));
+        }
+        let scale = Tracked::exact(pivot.size.sqrt());
+        root.rows.push(row.iter().map(|entry| entry.times(&scale, precision)).collect());
+        root.error += (pivot.error / pivot.size).narrow();
+    }
+    for entry in open.iter().flat_map(|&i| open.iter().map(move |&j| at(i, j))).map(|i| &matrix[i])
+    {
+        root.doubtful |= !entry.error.is_zero();
+        if !entry.is_noise() {
+            let cause = "the information matrix is not positive semi-definite";
+            root.violation = Some(Violation { cause, point: None, doubtful: false });
+        }
+    }
+    root
+}

@@ -1,0 +1,102 @@
+//! Exact derivatives, built in the same graph so that they share work with the value.
+
+use super::{Graph, Node, graph::Step};
+use crate::number::{Binary, Unary};
+
+impl Graph {
+    /// The derivatives of `root` in the estimated parameters, in their order.
+    pub fn gradient(&mut self, root: Node) -> Vec<Node> {
+        let (nodes, estimated) = (self.needed([root]), self.estimated);
+        let parameters = (0..u32::BITS).map(|i| 1 << i).filter(|bit| estimated & bit != 0);
+        parameters
+            .map(|bit| {
+                let mut slopes = vec![Self::ZERO; root.0 + 1];
+                for &node in &nodes {
+                    if self.dependencies[node.0] & bit != 0 {
+                        slopes[node.0] = self.slope(node, &slopes);
+                    }
+                }
+                slopes[root.0]
+            })
+            .collect()
+    }
+
+    fn slope(&mut self, node: Node, slopes: &[Node]) -> Node {
+        match self.steps[node.0] {
+            Step::Constant(_) | Step::Factor(_) => Self::ZERO,
+            Step::Parameter(_) => Self::ONE,
+            Step::Unary(Unary::Negate, a) => self.negate(slopes[a.0]),
+            Step::Unary(operation, a) => {
+                let outer = self.unary_slope(operation, a);
+                self.chain(outer, slopes[a.0])
+            }
+            Step::Binary(operation @ (Binary::Add | Binary::Subtract), a, b) => {
+                self.binary(operation, slopes[a.0], slopes[b.0])
+            }
+            Step::Binary(Binary::Multiply | Binary::Chain, a, b) => {
+                let (left, right) = (self.chain(slopes[a.0], b), self.chain(a, slopes[b.0]));
+                self.add(left, right)
+            }
+            // For u/(u + c) the quotient rule would subtract two nearly equal terms.
+            Step::Binary(Binary::Divide, a, b) if let Some(rest) = self.rest_of(b, a) => {
+                let complement = self.complement(node);
+                let left = self.chain(complement, slopes[a.0]);
+                let right = self.chain(node, slopes[rest.0]);
+                let difference = self.subtract(left, right);
+                self.chain_over(difference, b)
+            }
+            Step::Binary(Binary::Divide, a, b) => {
+                let right = self.chain(node, slopes[b.0]);
+                let difference = self.subtract(slopes[a.0], right);
+                self.chain_over(difference, b)
+            }
+            // Lowering leaves a power only where its exponent is not estimated.
+            Step::Binary(Binary::Power, a, b) => {
+                let lower = self.subtract(b, Self::ONE);
+                let power = self.binary(Binary::Power, a, lower);
+                let outer = self.chain(b, power);
+                self.chain(outer, slopes[a.0])
+            }
+            Step::Binary(operation @ (Binary::Min | Binary::Max), a, b) => {
+                let (above, below) = (self.step_up(a, b), self.step_up(b, a));
+                let (of_a, of_b) =
+                    if operation == Binary::Max { (above, below) } else { (below, above) };
+                let (left, right) = (self.chain(of_a, slopes[a.0]), self.chain(of_b, slopes[b.0]));
+                self.add(left, right)
+            }
+        }
+    }
+
+    /// 1 where `a` is above `b`, ½ where they meet, and 0 below.
+    fn step_up(&mut self, a: Node, b: Node) -> Node {
+        let difference = self.subtract(a, b);
+        let sign = self.unary(Unary::Sign, difference);
+        let shifted = self.add(Self::ONE, sign);
+        self.scale(0.5, shifted)
+    }
+
+    /// f′(x)
+    pub(super) fn unary_slope(&mut self, operation: Unary, x: Node) -> Node {
+        match operation {
+            Unary::Negate => self.constant(-1.0),
+            Unary::Abs => self.unary(Unary::Sign, x),
+            Unary::Sign => Self::ZERO,
+            Unary::Exp | Unary::Expm1 => self.exp(x),
+            Unary::Ln => self.divide(Self::ONE, x),
+            Unary::Sin => self.unary(Unary::Cos, x),
+            Unary::Pnorm => self.dnorm(x),
+            Unary::Sqrt => {
+                let (half, root) = (self.constant(0.5), self.unary(Unary::Sqrt, x));
+                self.divide(half, root)
+            }
+            Unary::Log1p => {
+                let argument = self.add(Self::ONE, x);
+                self.divide(Self::ONE, argument)
+            }
+            Unary::Cos => {
+                let sin = self.unary(Unary::Sin, x);
+                self.negate(sin)
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The Fisher information of one run of a regression, as rows in the formula graph.
+
+use crate::{
+    formula::{Graph, Node},
+    number::Unary,
+    scenario::{Family, Link},
+};
+
+/// The mean response as a function of the predictor η.
+pub struct Response {
+    link: Link,
+    predictor: Node,
+    pub mean: Node,
+    /// dμ/dη
+    slope: Node,
+}
+
+impl Response {
+    pub fn new(graph: &mut Graph, link: Link, predictor: Node) -> Self {
+        let (mean, slope) = match link {
+            Link::Identity => (predictor, Graph::ONE),
+            Link::Log => (graph.exp(predictor), graph.exp(predictor)),
+            Link::Logit => {
+                let root = logistic_root(graph, predictor);
+                (graph.logistic(predictor), graph.multiply(root, root))
+            }
+            Link::Probit => (graph.unary(Unary::Pnorm, predictor), graph.dnorm(predictor)),
+            Link::Cloglog => {
+                let hazard = graph.exp(predictor);
+                let exponent = graph.negate(hazard);
+                let survival = graph.exp(exponent);
+                (graph.complement(survival), graph.chain(hazard, survival))
+            }
+            Link::Inverse => {
+                let mean = graph.divide(Graph::ONE, predictor);
+                let square = graph.multiply(mean, mean);
+                (mean, graph.negate(square))
+            }
+        };
+        Self { link, predictor, mean, slope }
+    }
+
+    /// One row, ∇μ over the response's standard deviation, and a second if `dispersion` itself
+    /// informs. That is the `sd` of a normal response, or the shape of a gamma one.
+    pub fn rows(&self, graph: &mut Graph, family: Family, dispersion: Node) -> Vec<Node> {
+        let scale = self.slope_over_sd(graph, family, dispersion);
+        let mut rows = scaled_gradient(graph, self.predictor, scale);
+        if family == Family::Normal {
+            let root_two = graph.constant(std::f64::consts::SQRT_2);
+            let scale = graph.divide(root_two, dispersion);
+            let from_sd = scaled_gradient(graph, dispersion, scale);
+            if from_sd.iter().any(|entry| *entry != Graph::ZERO) {
+                rows.extend(from_sd);
+            }
+        }
+        rows
+    }
+
+    fn slope_over_sd(&self, graph: &mut Graph, family: Family, dispersion: Node) -> Node {
+        let Self { link, predictor, mean, slope } = *self;
+        match (family, link) {
+            (Family::Normal, _) => {
+                graph.require(dispersion, true, "the sd is not above zero");
+                graph.chain_over(slope, dispersion)
+            }
+            (Family::Binomial, Link::Logit) => logistic_root(graph, predictor),
+            (Family::Binomial, _) => {
+                let complement = graph.complement(mean);
+                if link != Link::Cloglog {
+                    graph.require(mean, false, "the probability is below 0");
+                }
+                graph.require(complement, false, "the probability is above 1");
+                let variance = graph.multiply(mean, complement);
+                let sd = graph.unary(Unary::Sqrt, variance);
+                graph.chain_over(slope, sd)
+            }
+            (Family::Poisson, Link::Log) => {
+                let half = graph.scale(0.5, predictor);
+                graph.exp(half)
+            }
+            (Family::Poisson, _) => {
+                graph.require(mean, false, "the Poisson rate is negative");
+                let sd = graph.unary(Unary::Sqrt, mean);
+                graph.chain_over(slope, sd)
+            }
+            (Family::Gamma, Link::Log) => graph.unary(Unary::Sqrt, dispersion),
+            (Family::Gamma, _) => {
+                graph.require(mean, true, "the gamma mean is not above zero");
+                let (root, relative) =
+                    (graph.unary(Unary::Sqrt, dispersion), graph.divide(slope, mean));
+                graph.multiply(root, relative)
+            }
+        }
+    }
+}
+
+fn scaled_gradient(graph: &mut Graph, of: Node, scale: Node) -> Vec<Node> {
+    graph.gradient(of).into_iter().map(|slope| graph.chain(scale, slope)).collect()
+}
+
+/// √(μ(1 − μ)) for the logistic curve, with one exponential that cannot overflow.
+fn logistic_root(graph: &mut Graph, predictor: Node) -> Node {
+    let size = graph.unary(Unary::Abs, predictor);
+    let exponent = graph.scale(-0.5, size);
+    let root = graph.exp(exponent);
+    let odds = graph.multiply(root, root);
+    let total = graph.add(Graph::ONE, odds);
+    graph.divide(root, total)
+}

@@ -1,0 +1,16 @@
+//! The two kinds of arithmetic that every formula runs on.
+//!
+//! [`column`] is fast: f64 over a block of nodes. [`Precision`] is careful: one node, an exponent
+//! that cannot overflow, and as many digits as it is given.
+
+pub mod column;
+pub mod normal;
+mod operation;
+mod precise;
+mod tracked;
+mod wide;
+
+pub use operation::{Binary, Unary};
+pub use precise::{Number, Precision};
+pub use tracked::Tracked;
+pub use wide::Wide;

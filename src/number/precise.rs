@@ -1,0 +1,241 @@
+//! Careful arithmetic on one number at a time, with as many digits as cancellation demands.
+//!
+//! The four operations keep all the digits asked for. Elementary functions keep 53 bits of their
+//! distance from the value at which they saturate, which is what steep curves need. A *shaken* run
+//! disturbs every rounded input and function value: a result that moves is an artefact of rounding.
+
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
+
+use super::{Binary, Unary, Wide, operation::power_sign};
+
+#[derive(Clone, Debug)]
+pub enum Number {
+    Short(Wide),
+    /// `mantissa · 2^exponent`, never zero.
+    Long(Box<(BigInt, f64)>),
+}
+
+impl Number {
+    pub const ZERO: Self = Self::Short(Wide::ZERO);
+    pub const ONE: Self = Self::Short(Wide::ONE);
+
+    #[inline]
+    pub fn rounded(&self) -> Wide {
+        match self {
+            Self::Short(value) => *value,
+            Self::Long(long) => {
+                let excess = long.0.bits().saturating_sub(62);
+                let leading = i64::try_from(&long.0 >> excess).expect("62 bits fit");
+                Wide::new(leading as f64, long.1 + excess as f64)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn negated(&self) -> Self {
+        match self {
+            Self::Short(value) => Self::Short(-*value),
+            Self::Long(long) => Self::Long(Box::new((-&long.0, long.1))),
+        }
+    }
+
+    /// `None` for zero, ∞ and NaN.
+    fn long(&self) -> Option<(BigInt, f64)> {
+        match self {
+            Self::Long(long) => Some((**long).clone()),
+            Self::Short(value) if value.is_zero() || !value.is_finite() => None,
+            Self::Short(value) => {
+                let (mantissa, exponent) = value.parts();
+                Some((BigInt::from(libm::scalbn(mantissa, 53) as i64), exponent - 53.0))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Precision {
+    bits: u64,
+    /// The relative error assumed of each operation.
+    pub epsilon: Wide,
+    shaken: bool,
+}
+
+impl Precision {
+    /// How many times larger than rounding the disturbance of a shaken run is, at the least.
+    pub const SHAKE: f64 = 128.0;
+
+    pub fn bits(bits: u64) -> Self {
+        Self { bits, epsilon: Wide::new(2.0, -(bits as f64)), shaken: false }
+    }
+
+    pub fn shaken(self) -> Self {
+        Self { shaken: true, ..self }
+    }
+
+    /// A number from the scenario, which was rounded unless it is a short binary fraction.
+    #[inline]
+    pub fn input(&self, value: f64) -> Number {
+        let exact = value.to_bits().trailing_zeros() >= 24;
+        if exact { Number::Short(value.into()) } else { self.disturbed(value.into()) }
+    }
+
+    /// The disturbance depends on the size alone, so equal values stay equal.
+    #[inline]
+    fn disturbed(&self, value: Wide) -> Number {
+        if !self.shaken || value == Wide::ONE {
+            return Number::Short(value);
+        }
+        let hash = value.abs().parts().0.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) as i64;
+        let share = hash as f64 / i64::MAX as f64;
+        let change = (share + share.signum()) * Self::SHAKE * f64::EPSILON;
+        Number::Short(value * (1.0 + change).into())
+    }
+
+    #[inline]
+    pub fn add(&self, a: &Number, b: &Number) -> Number {
+        match (a, b) {
+            (Number::Short(a), Number::Short(b)) if self.bits <= 53 => Number::Short(*a + *b),
+            _ => self.long_sum(a, b),
+        }
+    }
+
+    fn long_sum(&self, a: &Number, b: &Number) -> Number {
+        let (x, y) = match (a.long(), b.long()) {
+            (Some(x), Some(y)) => (x, y),
+            (Some(_), None) if b.rounded().is_zero() => return a.clone(),
+            (None, Some(_)) if a.rounded().is_zero() => return b.clone(),
+            _ => return Number::Short(a.rounded() + b.rounded()),
+        };
+        let (high, low) = if x.1 > y.1 { (x, y) } else { (y, x) };
+        match high.1 - low.1 {
+            gap if gap > 2.0 * self.bits as f64 => self.truncated(high.0, high.1),
+            gap => self.truncated((high.0 << gap as u64) + low.0, low.1),
+        }
+    }
+
+    #[inline]
+    pub fn subtract(&self, a: &Number, b: &Number) -> Number {
+        self.add(a, &b.negated())
+    }
+
+    #[inline]
+    pub fn multiply(&self, a: &Number, b: &Number) -> Number {
+        match self.operands(a, b) {
+            Some((x, y)) => self.truncated(x.0 * y.0, x.1 + y.1),
+            None => Number::Short(a.rounded() * b.rounded()),
+        }
+    }
+
+    #[inline]
+    pub fn divide(&self, a: &Number, b: &Number) -> Number {
+        match self.operands(a, b) {
+            Some((x, y)) => {
+                let shift = (self.bits + y.0.bits() + 1).saturating_sub(x.0.bits());
+                self.truncated((x.0 << shift) / y.0, x.1 - y.1 - shift as f64)
+            }
+            None => Number::Short(a.rounded() / b.rounded()),
+        }
+    }
+
+    #[inline]
+    fn operands(&self, a: &Number, b: &Number) -> Option<((BigInt, f64), (BigInt, f64))> {
+        if self.bits <= 53 { None } else { a.long().zip(b.long()) }
+    }
+
+    fn truncated(&self, mantissa: BigInt, exponent: f64) -> Number {
+        let Some(zeros) = mantissa.trailing_zeros() else { return Number::ZERO };
+        let excess = mantissa.bits().saturating_sub(self.bits).max(zeros);
+        Number::Long(Box::new((mantissa >> excess, exponent + excess as f64)))
+    }
+
+    pub fn binary(&self, operation: Binary, a: &Number, b: &Number) -> Number {
+        match operation {
+            Binary::Add => self.add(a, b),
+            Binary::Subtract => self.subtract(a, b),
+            Binary::Multiply => self.multiply(a, b),
+            Binary::Divide => self.divide(a, b),
+            Binary::Chain => match self.multiply(a, b) {
+                Number::Short(x)
+                    if x.is_nan() && !a.rounded().is_nan() && !b.rounded().is_nan() =>
+                {
+                    Number::ZERO
+                }
+                product => product,
+            },
+            Binary::Power => {
+                let sign = a.rounded().apply(Unary::Sign).narrow();
+                let sign = Number::Short(power_sign(sign, b.rounded().narrow()).into());
+                let ln = self.unary(Unary::Ln, &self.unary(Unary::Abs, a));
+                self.multiply(&sign, &self.unary(Unary::Exp, &self.binary(Binary::Chain, b, &ln)))
+            }
+            Binary::Min | Binary::Max => {
+                let order = self.subtract(a, b).rounded().partial_cmp(&Wide::ZERO);
+                match order.or_else(|| a.rounded().partial_cmp(&b.rounded())) {
+                    None => Number::Short(f64::NAN.into()),
+                    Some(order) if (order == Ordering::Less) == (operation == Binary::Min) => {
+                        a.clone()
+                    }
+                    Some(_) => b.clone(),
+                }
+            }
+        }
+    }
+
+    pub fn unary(&self, operation: Unary, a: &Number) -> Number {
+        let x = a.rounded();
+        if self.bits <= 53 {
+            return Number::Short(x.apply(operation));
+        }
+        let small = |x: Wide| x.abs() < 1e-3.into();
+        match operation {
+            Unary::Negate => a.negated(),
+            Unary::Abs if x < Wide::ZERO => a.negated(),
+            Unary::Abs => a.clone(),
+            Unary::Sign => Number::Short(x.apply(operation)),
+            Unary::Exp if small(x) => self.add(&Number::ONE, &self.expm1_series(a)),
+            Unary::Expm1 if small(x) => self.expm1_series(a),
+            Unary::Expm1 => self.subtract(&self.unary(Unary::Exp, a), &Number::ONE),
+            Unary::Ln if small(x - Wide::ONE) => {
+                self.unary(Unary::Log1p, &self.subtract(a, &Number::ONE))
+            }
+            Unary::Pnorm if x > Wide::ZERO => {
+                self.subtract(&Number::ONE, &self.unary(operation, &a.negated()))
+            }
+            _ => self.disturbed(self.disturbed(x).rounded().apply(operation)),
+        }
+    }
+
+    fn expm1_series(&self, x: &Number) -> Number {
+        let negligible = x.rounded().abs() * self.epsilon;
+        let (mut sum, mut term, mut k) = (x.clone(), x.clone(), 1.0);
+        while term.rounded().abs() > negligible {
+            k += 1.0;
+            term = self.divide(&self.multiply(&term, x), &Number::Short(k.into()));
+            sum = self.add(&sum, &term);
+        }
+        sum
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_saturated_curve_keeps_its_distance_from_one() {
+        let p = Precision::bits(256);
+        let tiny = p.unary(Unary::Exp, &p.input(-100.0));
+        let logistic = p.divide(&Number::ONE, &p.add(&Number::ONE, &tiny));
+        assert!((p.subtract(&Number::ONE, &logistic).rounded().ln() + 100.0).abs() < 1e-13);
+    }
+
+    #[test]
+    fn exp_keeps_its_second_order_term() {
+        let (p, x) = (Precision::bits(256), 1e-25);
+        let linear = p.add(&Number::ONE, &p.input(x));
+        let rest = p.subtract(&p.unary(Unary::Exp, &p.input(x)), &linear);
+        assert!((rest.rounded().narrow() / (x * x / 2.0) - 1.0).abs() < 1e-14);
+    }
+}
