@@ -3,8 +3,10 @@
 pub mod analysis;
 pub mod criterion;
 pub mod formula;
+pub mod integral;
 pub mod model;
 pub mod number;
 pub mod prior;
 pub mod problem;
+pub mod report;
 pub mod scenario;

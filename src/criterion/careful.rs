@@ -41,19 +41,19 @@ pub struct Assessment {
     /// Rows whose outer products sum to I; none where it does not exist.
     pub rows: Vec<Row>,
     pub precision: Precision,
+    /// Whether more than 53 bits were tried.
+    pub escalated: bool,
     /// A log determinant of whatever rank was found, which a shaken run must reproduce.
     fingerprint: f64,
 }
 
 impl Assessment {
+    fn new(utility: Result<f64, Flaw>, error: f64, rows: Vec<Row>, precision: &Precision) -> Self {
+        Self { utility, error, rows, precision: *precision, escalated: false, fingerprint: 0.0 }
+    }
+
     fn flawed(flaw: Flaw, precision: &Precision) -> Self {
-        Self {
-            utility: Err(flaw),
-            error: 0.0,
-            rows: Vec::new(),
-            precision: *precision,
-            fingerprint: 0.0,
-        }
+        Self::new(Err(flaw), 0.0, Vec::new(), precision)
     }
 
     /// Whether more digits could not help.
@@ -96,9 +96,9 @@ impl Criterion {
 
     fn assess_at(&self, source: &Source, theta: &[f64], precision: &Precision) -> Assessment {
         let assessed = match source {
-            Source::Utility(cells) => cells.values(theta, precision).map(|cells| Assessment {
-                utility: Ok(cells[0].value.rounded().narrow()),
-                ..Assessment::flawed(Flaw::Singular { doubtful: false }, precision)
+            Source::Utility(cells) => cells.values(theta, precision).map(|cells| {
+                let error = (cells[0].error / cells[0].size.max(Wide::ONE)).narrow();
+                Assessment::new(Ok(cells[0].value.rounded().narrow()), error, Vec::new(), precision)
             }),
             _ => self.rows(source, theta, precision).and_then(|(rows, error, doubtful)| {
                 let mut assessment = match self.jacobian(theta, precision)? {
@@ -148,8 +148,7 @@ impl Criterion {
     fn judge(&self, rows: Vec<Row>, precision: &Precision) -> Assessment {
         let order = self.parameters;
         if self.kind == CriterionKind::Trace {
-            let (utility, error) = (Ok(sum_of_squares(&rows)), 4.0 * f64::EPSILON);
-            return Assessment { utility, error, rows, precision: *precision, fingerprint: 0.0 };
+            return Assessment::new(Ok(sum_of_squares(&rows)), 4.0 * f64::EPSILON, rows, precision);
         }
         let targets = if self.kind == CriterionKind::D { Vec::new() } else { identity(order) };
         let m = eliminate(rows.clone(), targets, order, precision);
@@ -161,7 +160,10 @@ impl Criterion {
             _ => Ok(self.of_covariance(&m.covariance)),
         };
         let error = m.error + relative_error(&m.covariance);
-        Assessment { utility, error, rows, precision: *precision, fingerprint: m.ln_determinant }
+        Assessment {
+            fingerprint: m.ln_determinant,
+            ..Assessment::new(utility, error, rows, precision)
+        }
     }
 
     fn judge_targets(
@@ -187,7 +189,7 @@ impl Criterion {
             CriterionKind::A | CriterionKind::E => self.of_covariance(&m.covariance),
         });
         let (error, fingerprint) = (m.error + v.error, v.ln_determinant);
-        Assessment { utility, error, rows: v.covariance, precision: *precision, fingerprint }
+        Assessment { fingerprint, ..Assessment::new(utility, error, v.covariance, precision) }
     }
 
     /// A or E, from rows whose outer products sum to I⁻¹.
@@ -200,6 +202,17 @@ impl Criterion {
         let root = DMatrix::from_fn(rows.len(), rows[0].len(), entry);
         let top = Wide::from(root.tr_mul(&root).symmetric_eigenvalues().max());
         (Wide::ONE / (top * unit * unit)).narrow()
+    }
+
+    /// The diagonal of I⁻¹, if it exists.
+    pub fn variances(&self, source: &Source, theta: &[f64]) -> Option<Vec<f64>> {
+        let (Assessment { rows, precision, .. }, order) =
+            (self.assess(source, theta, 1e-3, false), self.order());
+        let inverse = eliminate(rows, identity(order), order, &precision);
+        let variance = |j: usize| {
+            inverse.covariance.iter().map(|row| (row[j].size * row[j].size).narrow()).sum()
+        };
+        (inverse.rank == order).then(|| (0..order).map(variance).collect())
     }
 
     /// For a singular node: the parameters, or else the targets, that cannot be estimated, each
@@ -223,10 +236,11 @@ fn refine(
     trust_flaws: bool,
     assess: impl Fn(&Precision) -> Assessment,
 ) -> Assessment {
-    let first = assess(&Precision::bits(53));
+    let mut first = assess(&Precision::bits(53));
     if first.is_settled(allowed, trust_flaws) {
         return first;
     }
+    first.escalated = true;
     for bits in MORE_BITS {
         let precision = Precision::bits(bits);
         let mut assessment = assess(&precision);
@@ -244,7 +258,7 @@ fn refine(
             && change < 0.05 + 1e-12 * shaken.fingerprint.abs()
         {
             assessment.error += change / Precision::SHAKE;
-            return assessment;
+            return Assessment { escalated: true, ..assessment };
         }
         break;
     }

@@ -9,7 +9,7 @@ mod eigenvalue;
 mod elimination;
 mod fast;
 
-pub use average::{Basis, conditioning};
+pub use average::{Basis, Linearised, conditioning};
 pub use careful::{Assessment, Flaw};
 pub use fast::Factoriser;
 

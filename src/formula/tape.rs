@@ -74,6 +74,10 @@ impl Tape {
         self.outputs.len()
     }
 
+    pub fn is_zero(&self, output: usize) -> bool {
+        self.steps[self.outputs[output].0] == Step::Constant(0)
+    }
+
     /// The number of steps run for a design of this many points.
     pub fn cost(&self, points: usize) -> usize {
         self.hoisted + points * (self.steps.len() - self.hoisted)

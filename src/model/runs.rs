@@ -43,6 +43,11 @@ impl Runs {
         self.points.len() * self.tape.width() / self.order
     }
 
+    /// Whether the formulas leave out this estimated parameter altogether.
+    pub fn never_informs(&self, parameter: usize) -> bool {
+        (parameter..self.tape.width()).step_by(self.order).all(|output| self.tape.is_zero(output))
+    }
+
     pub(super) fn cost(&self) -> usize {
         self.tape.cost(self.points.len()) + self.row_count() * packed(self.order, 0)
     }

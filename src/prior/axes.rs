@@ -232,6 +232,19 @@ impl Space {
         point
     }
 
+    /// Turns a draw from the prior into one given that the coupled `axis`'s parameter has this score.
+    pub fn given(&self, point: &[f64], axis: usize, score: f64) -> Vec<f64> {
+        let axes: Vec<usize> = self.coupled().map(|(index, ..)| index).collect();
+        let row = self
+            .copula
+            .row(axes.iter().position(|index| *index == axis).expect("the axis is coupled"));
+        let shortfall =
+            score - axes.iter().zip(&row).map(|(index, l)| l * point[*index]).sum::<f64>();
+        let mut point = point.to_vec();
+        axes.iter().zip(&row).for_each(|(index, l)| point[*index] += l * shortfall);
+        point
+    }
+
     /// A point near the middle that has no symmetry for a model to be singular on.
     pub fn centre(&self) -> Vec<f64> {
         (1..=self.axes.len()).map(|i| 0.6 * (i as f64 * 0.618_033_988_75).fract() - 0.27).collect()

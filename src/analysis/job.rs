@@ -1,0 +1,171 @@
+//! A request worked through in short steps, so that a newer one can take its place at any time.
+
+use std::sync::Arc;
+
+use super::{
+    Checks, Comparison, Finding, Panel, Request, Response,
+    checks::{self, History, Spreads},
+    curves::Curves,
+    scoring::Scoring,
+};
+use crate::{
+    problem::Problem,
+    scenario::{Fault, Scenario},
+};
+
+/// The work of one step: a few milliseconds.
+const STEP: u64 = 2_000_000;
+
+/// Scores that are not final after this much work are shown as they stand, and again each time the
+/// work has grown as much as it was.
+const FIRST_SHOWING: u64 = 2_000_000;
+
+pub struct Job {
+    id: u32,
+    state: Result<Analysis, Vec<Fault>>,
+}
+
+impl Job {
+    pub fn new(request: Request) -> Self {
+        Self { id: request.id, state: Analysis::new(request) }
+    }
+
+    pub fn step(&mut self) -> Response {
+        let (findings, last) = match &mut self.state {
+            Ok(analysis) => analysis.step(),
+            Err(faults) => (vec![Finding::Refused(faults.clone())], true),
+        };
+        Response { id: self.id, findings, last }
+    }
+}
+
+/// The final scores and the checks, without the curves.
+pub fn evaluate(scenario: Scenario, effort: u8) -> Result<(Comparison, Checks), Vec<Fault>> {
+    let mut analysis = Analysis::new(Request { id: 0, scenario, effort, windows: Vec::new() })?;
+    analysis.uncertain.clear();
+    let findings = std::iter::repeat_with(|| analysis.step().0).flatten();
+    let mut comparison = None;
+    for finding in findings {
+        match finding {
+            Finding::Scores(latest) => comparison = Some(latest),
+            Finding::Checks(checks) => {
+                return Ok((comparison.expect("scores come before checks"), checks));
+            }
+            _ => {}
+        }
+    }
+    unreachable!("an analysis ends with its checks")
+}
+
+struct Analysis {
+    request: Request,
+    scoring: Scoring,
+    history: History,
+    shown: Option<Comparison>,
+    next_showing: u64,
+    /// The parameters that have no panel yet, last first.
+    uncertain: Vec<usize>,
+    curves: Option<Curves>,
+    /// `None` once they have been sent.
+    panels: Option<Vec<Panel>>,
+    spreads: Option<Spreads>,
+}
+
+impl Analysis {
+    fn new(request: Request) -> Result<Self, Vec<Fault>> {
+        let problem = Arc::new(Problem::new(&request.scenario)?);
+        let marginals = &problem.parameters.marginals;
+        let uncertain =
+            (0..marginals.len()).rev().filter(|i| marginals[*i].is_uncertain()).collect();
+        let names =
+            request.scenario.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+        Ok(Self {
+            scoring: Scoring::new(problem, names, request.effort),
+            request,
+            history: History::default(),
+            shown: None,
+            next_showing: FIRST_SHOWING,
+            uncertain,
+            curves: None,
+            panels: Some(Vec::new()),
+            spreads: None,
+        })
+    }
+
+    fn work(&self) -> u64 {
+        self.scoring.integrator.integrand.evaluator.work
+    }
+
+    /// The findings, and whether they are the last.
+    fn step(&mut self) -> (Vec<Finding>, bool) {
+        let (until, mut findings) = (self.work() + STEP, Vec::new());
+        while self.work() < until {
+            let finding = if self.shown.is_some() && self.panels.is_some() {
+                self.advance_curves()
+            } else if !self.scoring.settled {
+                self.advance_scores()
+            } else if findings.is_empty() {
+                self.advance_checks()
+            } else {
+                // Scores and curves should not wait for the checks.
+                break;
+            };
+            findings.extend(finding);
+            if let Some(Finding::Checks(_)) = findings.last() {
+                return (findings, true);
+            }
+        }
+        (findings, false)
+    }
+
+    fn advance_scores(&mut self) -> Option<Finding> {
+        if !self.scoring.advance() {
+            return None;
+        }
+        // Planning takes cells apart, so a provisional result has to be read first.
+        self.history.record(&self.scoring);
+        let provisional = (self.work() >= self.next_showing)
+            .then(|| self.scoring.comparison(self.request.scenario.scale));
+        self.scoring.plan();
+        let comparison = if self.scoring.settled {
+            self.scoring.comparison(self.request.scenario.scale)
+        } else {
+            provisional?
+        };
+        self.next_showing = 2 * self.work();
+        self.shown = Some(comparison.clone());
+        Some(Finding::Scores(comparison))
+    }
+
+    fn advance_curves(&mut self) -> Option<Finding> {
+        let integrand = &mut self.scoring.integrator.integrand;
+        let Some(mut curves) = self.curves.take().or_else(|| {
+            let parameter = self.uncertain.pop()?;
+            Some(Curves::new(
+                integrand,
+                parameter,
+                self.request.windows.get(parameter).copied().flatten(),
+            ))
+        }) else {
+            return self.panels.take().map(Finding::Curves);
+        };
+        match curves.advance(integrand) {
+            true => self.panels.as_mut()?.push(curves.panel),
+            false => self.curves = Some(curves),
+        }
+        None
+    }
+
+    fn advance_checks(&mut self) -> Option<Finding> {
+        let integrand = &mut self.scoring.integrator.integrand;
+        let spreads = self.spreads.get_or_insert_with(|| Spreads::new(integrand));
+        let comparison = self.shown.as_ref().filter(|_| spreads.advance(integrand))?;
+        Some(Finding::Checks(checks::run(
+            &self.request.scenario,
+            &mut self.scoring,
+            comparison,
+            &self.history,
+            spreads,
+        )))
+    }
+}

@@ -1,0 +1,301 @@
+//! The three scores of each design, refined round by round.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{Estimate, Rule, Score};
+use crate::{
+    criterion::Flaw,
+    integral::{Combination, Divergence, Goal, Integrator, Status, Tally, troubled_mass},
+    model::Source,
+    problem::Problem,
+    report,
+    scenario::CriterionKind,
+};
+
+/// A score, with what is needed to bound its difference from another on the same nodes.
+#[derive(Clone, Debug)]
+pub struct Paired {
+    pub design: usize,
+    pub score: Score,
+    /// The size against which its error is judged.
+    pub scale: f64,
+    of: Combination,
+    rounding: f64,
+}
+
+impl Paired {
+    fn alone(design: usize, score: Score) -> Self {
+        Self { design, score, scale: 0.0, of: Combination::default(), rounding: 0.0 }
+    }
+
+    /// The score after the design's information is multiplied by `factor`.
+    pub fn rescaled(&self, problem: &Problem, factor: f64) -> Self {
+        let Score::Ok { value, error } = self.score else { return self.clone() };
+        let (value, slope) = problem.criterion.rescaled(value, factor);
+        let scale = problem.criterion.scale(value);
+        Self {
+            score: Score::Ok { value, error: error * slope },
+            of: self.of.scaled(slope),
+            rounding: self.rounding * slope + 4.0 * f64::EPSILON * scale,
+            design: self.design,
+            scale,
+        }
+    }
+}
+
+pub struct Scoring {
+    pub problem: Arc<Problem>,
+    pub integrator: Integrator,
+    pub expected_utility: Vec<Paired>,
+    /// Empty for utilities entered directly.
+    pub at_expected_information: Vec<Paired>,
+    /// Without the designs that have no local score.
+    pub local: Vec<Paired>,
+    /// Whether the last round was the final one.
+    pub settled: bool,
+    names: Vec<String>,
+    /// By design and kind of trouble.
+    masses: HashMap<(usize, usize), f64>,
+}
+
+impl Scoring {
+    /// `names` are the parameters'.
+    pub fn new(problem: Arc<Problem>, names: Vec<String>, effort: u8) -> Self {
+        Self {
+            integrator: Integrator::new(problem.clone(), effort),
+            expected_utility: Vec::new(),
+            at_expected_information: Vec::new(),
+            local: (0..problem.designs.len())
+                .filter_map(|design| local(&problem, design))
+                .collect(),
+            settled: false,
+            masses: HashMap::new(),
+            names,
+            problem,
+        }
+    }
+
+    /// Does one block. True when that completes a round and brings the scores up to date; the
+    /// caller then reads what it wants and calls [`Self::plan`].
+    pub fn advance(&mut self) -> bool {
+        let is_complete = self.integrator.advance();
+        if is_complete {
+            let (mean, designs) = (self.integrator.mean(), 0..self.problem.designs.len());
+            self.expected_utility =
+                designs.clone().map(|design| self.expected(design, &mean)).collect();
+            let with_information =
+                designs.filter(|_| !self.problem.is_direct()).collect::<Vec<_>>();
+            self.at_expected_information =
+                with_information.into_iter().map(|design| self.averaged(design, &mean)).collect();
+        }
+        is_complete
+    }
+
+    /// Plans the next round, or settles.
+    pub fn plan(&mut self) {
+        let goal = |paired: &Paired| {
+            let estimate = paired.score.estimate()?;
+            let tolerance =
+                self.integrator.tolerance * paired.scale.min(estimate.value.abs().max(1.0));
+            let is_unmet = estimate.error > tolerance && estimate.error > 2.0 * paired.rounding;
+            is_unmet
+                .then(|| Goal { of: paired.of.clone(), tolerance: tolerance.max(paired.rounding) })
+        };
+        let goals: Vec<Goal> = self
+            .expected_utility
+            .iter()
+            .chain(&self.at_expected_information)
+            .filter_map(goal)
+            .collect();
+        self.settled = !self.integrator.refine(&goals);
+        if self.settled {
+            let (integrator, is_adaptive) = (&self.integrator, self.problem.plan.nodes.is_none());
+            for paired in self.expected_utility.iter_mut().chain(&mut self.at_expected_information)
+            {
+                let (error, stuck) = integrator.error(&paired.of);
+                let is_wild = is_adaptive
+                    && integrator.rule == Rule::Quadrature
+                    && error > 0.5 * paired.scale;
+                if paired.score.estimate().is_some() && (stuck > 1e-3 * paired.scale || is_wild) {
+                    paired.score = unreliable("the average does not settle as it is refined");
+                }
+            }
+        }
+    }
+
+    /// `a` less `b`, if both are finite.
+    pub fn difference(&self, a: &Paired, b: &Paired) -> Option<Estimate> {
+        let value = a.score.value()? - b.score.value()?;
+        let source = |paired: &Paired| &self.problem.designs[paired.design].source;
+        if value == 0.0 && source(a) == source(b) {
+            return Some(Estimate { value, error: 0.0 });
+        }
+        Some(Estimate {
+            value,
+            error: self.integrator.error(&a.of.minus(&b.of)).0 + a.rounding + b.rounding,
+        })
+    }
+
+    fn expected(&mut self, design: usize, mean: &Tally) -> Paired {
+        if let Some(score) = self.trouble(design, mean, true).or_else(|| self.divergence(design, 0))
+        {
+            return Paired::alone(design, score);
+        }
+        let (integrand, ledger) = (&self.integrator.integrand, mean.ledgers[design]);
+        let of = Combination(vec![(integrand.utility_signal(design), 1.0)]);
+        let value = integrand.records[design].reference + of.of(&mean.signals);
+        let scale = if self.problem.is_direct() {
+            ledger.size
+        } else {
+            self.problem.criterion.scale(value)
+        };
+        // Nothing is known of a lost node, except that its utility is extreme.
+        let lost = ledger.mass[Status::Lost as usize];
+        if lost > 1e-6 {
+            let share = report::percent(lost);
+            return Paired::alone(
+                design,
+                unreliable(&format!(
+                    "on {share} of the prior the design is too nearly singular to score"
+                )),
+            );
+        }
+        let summing =
+            8.0 * f64::EPSILON * (ledger.size + integrand.records[design].reference.abs());
+        self.finite(design, value, scale, of, ledger.rounding + summing + 1e3 * lost * scale)
+    }
+
+    fn averaged(&mut self, design: usize, mean: &Tally) -> Paired {
+        let problem = self.problem.clone();
+        if problem.criterion.kind == CriterionKind::Trace {
+            return self.expected_utility[design].clone();
+        }
+        // Without targets, a singular matrix still takes part in the average.
+        let trouble = self.trouble(design, mean, problem.criterion.targets.is_some());
+        if let Some(score) = trouble.or_else(|| self.divergence(design, 1)) {
+            return Paired::alone(design, score);
+        }
+        let integrand = &self.integrator.integrand;
+        let (signals, record) = (integrand.information_signals(design), &integrand.records[design]);
+        let average = &mean.signals[signals.clone()];
+        match problem.criterion.of_average(average, record.basis()) {
+            Some(linear) => {
+                let of = Combination(signals.zip(linear.slopes).collect());
+                let scale = problem.criterion.scale(linear.value);
+                let inherited = if record.basis().is_some() && !record.is_troubled() {
+                    mean.ledgers[design].rounding
+                } else {
+                    0.0
+                };
+                self.finite(
+                    design,
+                    linear.value,
+                    scale,
+                    of,
+                    linear.rounding + inherited + 8.0 * f64::EPSILON * scale,
+                )
+            }
+            None if record.is_troubled() && average.iter().all(|entry| entry.is_finite()) => {
+                Paired::alone(design, Score::Singular { prior_mass: 1.0 })
+            }
+            None => Paired::alone(
+                design,
+                unreliable("a sliver of the prior swamps the averaged information"),
+            ),
+        }
+    }
+
+    fn finite(
+        &self,
+        design: usize,
+        value: f64,
+        scale: f64,
+        of: Combination,
+        rounding: f64,
+    ) -> Paired {
+        let error = self.integrator.error(&of).0 + rounding;
+        if !(value.abs() + error < 1e300) {
+            return Paired::alone(design, unreliable("the average is too large to represent"));
+        }
+        // Adding zero turns −0 into 0.
+        Paired { design, score: Score::Ok { value: value + 0.0, error }, scale, of, rounding }
+    }
+
+    fn trouble(&mut self, design: usize, mean: &Tally, singular_counts: bool) -> Option<Score> {
+        let record = &self.integrator.integrand.records[design];
+        let (status, witnesses) = match (&record.undefined[..], &record.singular[..]) {
+            ([_, ..], _) => (Status::Undefined, record.undefined.clone()),
+            (_, [_, ..]) if singular_counts => (Status::Singular, record.singular.clone()),
+            _ => return None,
+        };
+        let prior_mass = match self.integrator.rule {
+            Rule::ExactSum => mean.ledgers[design].mass[status as usize].min(1.0),
+            _ => *(self.masses.entry((design, status as usize))).or_insert_with(|| {
+                troubled_mass(&mut self.integrator.integrand, design, status, &witnesses)
+            }),
+        };
+        Some(if status == Status::Singular {
+            Score::Singular { prior_mass }
+        } else {
+            Score::Undefined { prior_mass }
+        })
+    }
+
+    fn divergence(&self, design: usize, signal: usize) -> Option<Score> {
+        let Divergence { parameter, near } = self.integrator.survey.divergences[design][signal]?;
+        let (what, name) = (["utility", "information"][signal], &self.names[parameter]);
+        let [low, high] = self.problem.parameters.marginals[parameter].bulk();
+        let place = match near {
+            f64::INFINITY => format!("too fast in the upper tail of {name}"),
+            f64::NEG_INFINITY => format!("too fast in the lower tail of {name}"),
+            _ => format!(
+                "too fast near {name} = {}",
+                report::number(if near.abs() < 1e-7 * (high - low) { 0.0 } else { near })
+            ),
+        };
+        Some(unreliable(&format!("the {what} grows {place} for its average to settle")))
+    }
+}
+
+fn unreliable(reason: &str) -> Score {
+    Score::Unreliable { reason: reason.into() }
+}
+
+fn local(problem: &Problem, design: usize) -> Option<Paired> {
+    let (source, parameters) = (&problem.designs[design].source, &problem.parameters);
+    let needs_row = source.parameters() >> parameters.row_column() & 1 == 1;
+    let row = if needs_row { parameters.nominal_row()? } else { 0 };
+    let theta = [&parameters.nominal[..], &[row as f64]].concat();
+    let assessment = problem.criterion.assess(
+        source,
+        &theta,
+        2e-13 * (1 + source.cost() / 2000).pow(2) as f64,
+        false,
+    );
+    let value = match assessment.utility {
+        Ok(value) if value.is_finite() => value + 0.0,
+        Ok(_) => {
+            return Some(Paired::alone(design, unreliable("the score is too large to represent")));
+        }
+        Err(Flaw::Singular { .. }) => {
+            return Some(Paired::alone(design, Score::Singular { prior_mass: 1.0 }));
+        }
+        Err(Flaw::Undefined(_)) => {
+            return Some(Paired::alone(design, Score::Undefined { prior_mass: 1.0 }));
+        }
+    };
+    let (scale, rounding) = match source {
+        Source::Utility(_) => (value.abs(), assessment.error * value.abs().max(1.0)),
+        _ => {
+            (problem.criterion.scale(value), problem.criterion.uncertainty(value, assessment.error))
+        }
+    };
+    let rounding = rounding + 8.0 * f64::EPSILON * scale;
+    Some(Paired {
+        design,
+        score: Score::Ok { value, error: rounding },
+        scale,
+        of: Combination::default(),
+        rounding,
+    })
+}

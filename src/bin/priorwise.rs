@@ -1,0 +1,110 @@
+//! The command line.
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+use priorwise::{
+    analysis::{self, Checks, Comparison},
+    problem::Problem,
+    report,
+    scenario::{Fault, Scenario, limits, link},
+};
+use serde::Serialize;
+
+/// Where links point unless `--base` says otherwise; a build setting.
+const BASE: &str = match option_env!("PRIORWISE_PUBLIC_URL") {
+    Some(url) if !url.is_empty() => url,
+    _ => "http://localhost:8080/",
+};
+
+/// Bayesian expected-utility design of experiments.
+#[derive(Parser)]
+#[command(name = "priorwise", version)]
+enum Command {
+    /// Score a scenario's designs, name the best, and run the checks
+    Evaluate {
+        /// A scenario file, a link, or - for standard input
+        scenario: String,
+        /// Print JSON instead of a table
+        #[arg(long)]
+        json: bool,
+        /// Each step allows 8 times the work, and aims for an error 100 times smaller
+        #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=4))]
+        effort: u8,
+    },
+    /// Print a link that opens a scenario in the app
+    Link {
+        /// A scenario file, a link, or - for standard input
+        scenario: String,
+        /// The address at which the app is hosted
+        #[arg(long, value_name = "URL", default_value = BASE)]
+        base: String,
+    },
+}
+
+#[derive(Serialize)]
+struct Evaluation {
+    #[serde(flatten)]
+    comparison: Comparison,
+    checks: Checks,
+}
+
+fn main() -> ExitCode {
+    match run(Command::parse()).map(|output| io::stdout().write_all(output.as_bytes())) {
+        Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("priorwise: cannot write the result: {error}");
+            ExitCode::FAILURE
+        }
+        Ok(_) => ExitCode::SUCCESS,
+        Err(faults) => {
+            for fault in faults {
+                eprintln!("priorwise: {}", fault.to_string().replace(char::is_control, "\u{fffd}"));
+            }
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<String, Vec<Fault>> {
+    let (Command::Evaluate { scenario, .. } | Command::Link { scenario, .. }) = &command;
+    let scenario = read(scenario).map_err(|fault| vec![fault])?;
+    Ok(match command {
+        Command::Evaluate { json, effort, .. } => {
+            let (comparison, checks) = analysis::evaluate(scenario.clone(), effort)?;
+            match json {
+                true => {
+                    serde_json::to_string(&Evaluation { comparison, checks }).expect("plain data")
+                        + "\n"
+                }
+                false => report::table(&scenario, &comparison, &checks),
+            }
+        }
+        Command::Link { base, .. } => {
+            Problem::new(&scenario)?;
+            let page = base.split_once('#').map_or(&*base, |(page, _)| page);
+            format!("{page}{}\n", link::fragment(&scenario))
+        }
+    })
+}
+
+fn read(argument: &str) -> Result<Scenario, Fault> {
+    let is_link = link::value(argument, "s").is_some() || argument.contains("://");
+    let source: io::Result<Box<dyn Read>> = match argument {
+        "-" => Ok(Box::new(io::stdin())),
+        _ if is_link && !std::path::Path::new(argument).exists() => return link::decode(argument),
+        path => File::open(path).map(|file| Box::new(file) as _),
+    };
+    let mut bytes = Vec::new();
+    // One byte past the limit is enough to refuse.
+    (source.and_then(|source| source.take(limits::BYTES.most as u64 + 1).read_to_end(&mut bytes)))
+        .map_err(|error| Fault::whole(format!("cannot read {argument}: {error}")))?;
+    // A link too long for an argument can come through a pipe or a file.
+    match std::str::from_utf8(&bytes).map(str::trim) {
+        Ok(text) if !text.contains('{') && link::value(text, "s").is_some() => link::decode(text),
+        _ => Scenario::from_bytes(&bytes),
+    }
+}

@@ -1,0 +1,209 @@
+//! A design's utility and information at a block of nodes: fast where that is provably safe, and
+//! careful elsewhere.
+
+use std::sync::Arc;
+
+use crate::{
+    criterion::{Assessment, Basis, Factoriser, Flaw},
+    formula::Registers,
+    model::{Information, Source, packed},
+    number::column::{BLOCK, Column},
+    prior::{Nodes, Space},
+    problem::Problem,
+    scenario::CriterionKind,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Regular,
+    /// Regular for all that is known, but past the reach of the arithmetic.
+    Lost,
+    Singular,
+    Undefined,
+}
+
+/// How hard to work at a node that the fast path cannot vouch for.
+#[derive(Clone, Copy, Debug)]
+pub struct Care {
+    /// The relative error that the information may have.
+    pub allowed: f64,
+    /// Take a singular or invalid node as it first appears.
+    pub trust_flaws: bool,
+}
+
+/// One design's results over a block.
+pub struct Values {
+    pub status: [Status; BLOCK],
+    pub utility: Column,
+    /// A bound on the rounding error of the utility.
+    pub rounding: Column,
+    /// I, in the design's basis if it has one.
+    pub information: Vec<Column>,
+}
+
+/// How a design is evaluated.
+#[derive(Clone, Default)]
+pub struct Treatment {
+    pub basis: Option<Basis>,
+    /// The fast path cannot give the information in a form fit to average.
+    pub always_careful: bool,
+    /// The expected utility is known to be −∞, so only the information is wanted.
+    pub information_only: bool,
+}
+
+pub struct Evaluator {
+    pub problem: Arc<Problem>,
+    /// Operations so far, roughly in nanoseconds. Budgets use this, not a clock, so results repeat.
+    pub work: u64,
+    registers: Registers,
+    m: Information,
+    factoriser: Factoriser,
+    values: Values,
+}
+
+impl Evaluator {
+    pub fn new(problem: Arc<Problem>) -> Self {
+        let criterion = &problem.criterion;
+        let entries = if problem.is_direct() { 0 } else { packed(criterion.order(), 0) };
+        Self {
+            work: 0,
+            registers: Registers::default(),
+            m: Information::new(criterion.parameters),
+            factoriser: Factoriser::new(criterion),
+            values: Values {
+                status: [Status::Regular; BLOCK],
+                utility: [0.0; BLOCK],
+                rounding: [0.0; BLOCK],
+                information: vec![[0.0; BLOCK]; entries],
+            },
+            problem,
+        }
+    }
+
+    /// The work of one node of a design on the fast path.
+    pub fn cost(&self, design: usize) -> u64 {
+        let order = self.problem.criterion.parameters;
+        (20 + self.problem.designs[design].source.cost() + order.pow(3) / 2 + 8 * order * order)
+            as u64
+            / 2
+    }
+
+    pub fn evaluate(
+        &mut self,
+        design: usize,
+        space: &Space,
+        nodes: &Nodes,
+        treatment: &Treatment,
+        care: Care,
+    ) -> &Values {
+        self.values.status.fill(Status::Regular);
+        self.work += self.cost(design) * nodes.len as u64;
+        let mut error = [f64::NAN; BLOCK];
+        if !treatment.always_careful {
+            self.run_fast(design, nodes, treatment.information_only, &mut error[..nodes.len]);
+        }
+        for lane in
+            (0..nodes.len).filter(|lane| error[*lane].is_nan() || error[*lane] > care.allowed)
+        {
+            let (assessment, lost) = self.assess_nearby(design, space, &nodes.node(lane), care);
+            let (criterion, values) = (&self.problem.criterion, &mut self.values);
+            let utility = assessment.utility.unwrap_or(0.0);
+            values.status[lane] = match assessment.utility {
+                _ if lost => Status::Lost,
+                Ok(_) => Status::Regular,
+                Err(Flaw::Singular { .. }) => Status::Singular,
+                Err(Flaw::Undefined(_)) => Status::Undefined,
+            };
+            values.utility[lane] = utility;
+            values.rounding[lane] = match self.problem.is_direct() {
+                true => assessment.error * utility.abs().max(1.0),
+                false => criterion.uncertainty(utility, assessment.error),
+            };
+            let information = assessment.information(criterion.order(), treatment.basis.as_ref());
+            values
+                .information
+                .iter_mut()
+                .zip(information)
+                .for_each(|(column, entry)| column[lane] = entry);
+        }
+        &self.values
+    }
+
+    /// Leaves in `error` what [`Care::allowed`] is compared with.
+    fn run_fast(
+        &mut self,
+        design: usize,
+        nodes: &Nodes,
+        information_only: bool,
+        error: &mut [f64],
+    ) {
+        let Self { problem, registers, m, factoriser, values, .. } = self;
+        let (source, criterion, len) =
+            (&problem.designs[design].source, &problem.criterion, nodes.len);
+        match source {
+            Source::Runs(runs) => runs.information(nodes, registers, m),
+            Source::Matrix(cells) | Source::Utility(cells) => {
+                cells.information(nodes, registers, m)
+            }
+        }
+        if let Source::Utility(_) = source {
+            for (lane, error) in error.iter_mut().enumerate() {
+                let (utility, size) = (m.matrix[0][lane], m.matrix[0][lane].abs());
+                let rounding = f64::EPSILON * (4.0 * size + (m.noise[0][lane] * size).sqrt());
+                (values.utility[lane], values.rounding[lane]) = (utility, rounding);
+                *error = m.doubt[lane] + rounding / size.max(1.0);
+            }
+            return;
+        }
+        factoriser.run(criterion, m, nodes, registers);
+        error.copy_from_slice(&factoriser.error[..len]);
+        let rank_is_moot = information_only || criterion.kind == CriterionKind::Trace;
+        if rank_is_moot && criterion.targets.is_none() && matches!(source, Source::Runs(_)) {
+            for (lane, error) in error.iter_mut().enumerate() {
+                let trace: f64 = (0..m.order).map(|i| m.matrix[packed(i, i)][lane]).sum();
+                let noise: f64 = m.noise.iter().map(|column| column[lane]).sum();
+                let relative = 4.0 + 2.0 * (noise / (trace + f64::MIN_POSITIVE)).sqrt();
+                *error = m.doubt[lane]
+                    + if trace.is_finite() { f64::EPSILON * relative } else { f64::NAN };
+            }
+        }
+        values.utility = factoriser.utility;
+        for (lane, error) in error.iter().enumerate() {
+            values.rounding[lane] = criterion.uncertainty(values.utility[lane], *error);
+        }
+        for (out, entry) in values.information.iter_mut().zip(factoriser.information(m)) {
+            out[..len].copy_from_slice(&entry[..len]);
+        }
+    }
+
+    /// A flaw at one node of a continuous prior may have no mass, so the node is moved a little. In
+    /// an analytic model, a flaw that hinges on rounding has mass only if the centre has it too.
+    /// The flag is set if the node had to move so far that its value is only a stand-in.
+    fn assess_nearby(
+        &mut self,
+        design: usize,
+        space: &Space,
+        theta: &[f64],
+        care: Care,
+    ) -> (Assessment, bool) {
+        let (source, criterion, cost) =
+            (&self.problem.designs[design].source, &self.problem.criterion, self.cost(design));
+        let mut assess = |theta: &[f64]| {
+            let assessment = criterion.assess(source, theta, care.allowed, care.trust_flaws);
+            self.work += cost * if assessment.escalated { 1500 } else { 50 };
+            assessment
+        };
+        let first = assess(theta);
+        if first.utility.is_err() && !care.trust_flaws && space.dimension() > 0 {
+            for share in [1e-9, 1e-6, 1e-4, 1e-2, 1.0] {
+                let moved = assess(&space.towards_centre(theta, share));
+                match moved.utility {
+                    Ok(_) => return (moved, share > 1e-3),
+                    Err(flaw) if flaw.is_doubtful() && source.is_smooth() => {}
+                    Err(_) => break,
+                }
+            }
+        }
+        (first, false)
+    }
+}

@@ -1,0 +1,303 @@
+//! Every design's signals at a block of nodes, and a record of the trouble met on the way.
+
+use std::{ops::Range, sync::Arc};
+
+use super::{Care, Evaluator, Status, evaluator::Treatment, scrambled_sobol};
+use crate::{
+    criterion::{Basis, conditioning},
+    model::{Source, packed},
+    number::{
+        column::{BLOCK, Column, dot},
+        normal,
+    },
+    prior::{Axis, Nodes, Space},
+    problem::Problem,
+};
+
+/// Weighted sums that need no error bound.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ledger {
+    /// Of |U|.
+    pub size: f64,
+    pub rounding: f64,
+    /// The prior mass of each [`Status`] other than regular.
+    pub mass: [f64; 4],
+}
+
+/// Weighted sums over some nodes.
+#[derive(Clone, Debug)]
+pub struct Tally {
+    pub weight: f64,
+    pub signals: Vec<f64>,
+    pub ledgers: Vec<Ledger>,
+}
+
+impl Tally {
+    pub fn add(&mut self, other: &Self, factor: f64) {
+        self.weight += factor * other.weight;
+        self.signals.iter_mut().zip(&other.signals).for_each(|(sum, x)| *sum += factor * x);
+        for (sum, other) in self.ledgers.iter_mut().zip(&other.ledgers) {
+            sum.size += factor * other.size;
+            sum.rounding += factor * other.rounding;
+            sum.mass.iter_mut().zip(other.mass).for_each(|(sum, x)| *sum += factor * x);
+        }
+    }
+
+    pub fn cleared(&self) -> Self {
+        Self {
+            weight: 0.0,
+            signals: vec![0.0; self.signals.len()],
+            ledgers: vec![Ledger::default(); self.ledgers.len()],
+        }
+    }
+
+    /// The weighted means of several tallies together.
+    pub fn mean<'a>(&self, tallies: impl Iterator<Item = &'a Self>) -> Self {
+        let (mut total, mut mean) = (self.cleared(), self.cleared());
+        tallies.for_each(|tally| total.add(tally, 1.0));
+        mean.add(&total, 1.0 / total.weight);
+        mean
+    }
+}
+
+/// What is known of one design so far.
+#[derive(Default)]
+pub struct Record {
+    treatment: Treatment,
+    /// A typical utility. The signal is the utility less this, so that a constant sums exactly.
+    pub reference: f64,
+    /// Typical diagonal entries of the information.
+    pub diagonal: Vec<f64>,
+    /// Points of the prior, each with mass around it, where the design is singular.
+    pub singular: Vec<Vec<f64>>,
+    pub undefined: Vec<Vec<f64>>,
+    /// Trouble was seen, and left out, beyond the 1e-9 quantile of a tail.
+    pub remote_trouble: bool,
+    flaws: usize,
+}
+
+impl Record {
+    pub fn basis(&self) -> Option<&Basis> {
+        self.treatment.basis.as_ref()
+    }
+
+    pub fn is_troubled(&self) -> bool {
+        !self.singular.is_empty() || !self.undefined.is_empty()
+    }
+}
+
+pub struct Integrand {
+    pub evaluator: Evaluator,
+    pub space: Space,
+    pub records: Vec<Record>,
+    /// Design by design: the utility, then the information's entries. Zero where there are none.
+    pub signals: Vec<Column>,
+    pub status: Vec<[Status; BLOCK]>,
+    rounding: Vec<Column>,
+    /// The signals per design.
+    stride: usize,
+    allowed: f64,
+    /// An exact sum visits every node, to add up the mass of the troubled ones.
+    exhaustive: bool,
+}
+
+impl Integrand {
+    pub fn new(problem: Arc<Problem>, space: Space, allowed: f64, exhaustive: bool) -> Self {
+        let designs = problem.designs.len();
+        let stride = 1 + if problem.is_direct() { 0 } else { packed(problem.criterion.order(), 0) };
+        let mut integrand = Self {
+            evaluator: Evaluator::new(problem),
+            space,
+            records: (0..designs).map(|_| Record::default()).collect(),
+            signals: vec![[0.0; BLOCK]; designs * stride],
+            status: vec![[Status::Regular; BLOCK]; designs],
+            rounding: vec![[0.0; BLOCK]; designs],
+            stride,
+            allowed,
+            exhaustive,
+        };
+        integrand.pilot();
+        integrand
+    }
+
+    pub fn utility_signal(&self, design: usize) -> usize {
+        design * self.stride
+    }
+
+    pub fn information_signals(&self, design: usize) -> Range<usize> {
+        design * self.stride + 1..(design + 1) * self.stride
+    }
+
+    pub fn tally(&self) -> Tally {
+        Tally {
+            weight: 0.0,
+            signals: vec![0.0; self.signals.len()],
+            ledgers: vec![Ledger::default(); self.records.len()],
+        }
+    }
+
+    /// The work of one node on the fast path.
+    pub fn cost(&self) -> u64 {
+        (0..self.records.len()).map(|design| self.evaluator.cost(design)).sum::<u64>() + 1
+    }
+
+    /// Once a flaw has been confirmed a few times, confirming it again only costs time.
+    pub fn care(&self, design: usize) -> Care {
+        let trust_flaws = self.records[design].flaws >= if self.exhaustive { 32 } else { 2 };
+        Care { allowed: self.allowed, trust_flaws }
+    }
+
+    /// Looks at a few nodes, to choose each design's reference and basis.
+    fn pilot(&mut self) {
+        let (points, weights) = pilot_points(&self.space);
+        let mut nodes = self.space.nodes();
+        self.space.place(&mut nodes, &points[..1]);
+        // The first node shows a design that is flawed everywhere before much is spent on it.
+        self.evaluate(&nodes, true);
+        self.evaluate(&nodes, true);
+        self.records.iter_mut().for_each(|record| record.treatment.information_only = false);
+        self.space.place(&mut nodes, &points);
+        self.evaluate(&nodes, true);
+
+        let problem = self.evaluator.problem.clone();
+        let order = problem.criterion.order();
+        for (design, source) in problem.designs.iter().map(|design| &design.source).enumerate() {
+            let first = self.signals[self.utility_signal(design)][0];
+            let average: Vec<f64> = self.signals[self.information_signals(design)]
+                .iter()
+                .map(|c| dot(&weights, c))
+                .collect();
+            let record = &mut self.records[design];
+            record.reference = if first.is_finite() { first } else { 0.0 };
+            if matches!(source, Source::Utility(_)) || !record.undefined.is_empty() {
+                continue;
+            }
+            record.diagonal = (0..order).map(|i| average[packed(i, i)]).collect();
+            let is_linear = problem.criterion.kind == crate::scenario::CriterionKind::Trace;
+            if !is_linear && 8.0 * f64::EPSILON * conditioning(&average, order) > self.allowed {
+                let nodes: Vec<_> =
+                    weights.iter().enumerate().map(|(lane, w)| (nodes.node(lane), *w)).collect();
+                record.treatment.always_careful = true;
+                record.treatment.basis = problem.criterion.basis(source, &nodes);
+                if record.basis().is_some() {
+                    record.diagonal.fill(1.0);
+                }
+            }
+        }
+    }
+
+    /// Fills the signals. With `remote_is_left_out`, trouble far in the tails is only noted.
+    pub fn evaluate(&mut self, nodes: &Nodes, remote_is_left_out: bool) {
+        for design in 0..self.records.len() {
+            self.evaluate_design(design, nodes, self.care(design));
+            self.note_trouble(design, nodes, remote_is_left_out);
+        }
+    }
+
+    /// Fills the signals cheaply and records nothing: a node marked as flawed may not be.
+    pub fn glance(&mut self, nodes: &Nodes) {
+        (0..self.records.len()).for_each(|design| {
+            self.evaluate_design(design, nodes, Care { allowed: 1e-2, trust_flaws: true });
+        });
+    }
+
+    fn evaluate_design(&mut self, design: usize, nodes: &Nodes, care: Care) {
+        let (record, len) = (&self.records[design], nodes.len);
+        let signals = &mut self.signals[design * self.stride..][..self.stride];
+        let is_decided = !record.undefined.is_empty();
+        if is_decided && !self.exhaustive {
+            signals.iter_mut().for_each(|column| column[..len].fill(0.0));
+            return self.status[design].fill(Status::Regular);
+        }
+        let values = self.evaluator.evaluate(design, &self.space, nodes, &record.treatment, care);
+        (self.status[design], self.rounding[design]) = (values.status, values.rounding);
+        let (utility, information) = signals.split_first_mut().expect("there is always a utility");
+        for lane in 0..len {
+            let is_finite = matches!(values.status[lane], Status::Regular | Status::Lost);
+            let counts = is_finite && !record.treatment.information_only;
+            utility[lane] = if counts { values.utility[lane] - record.reference } else { 0.0 };
+        }
+        information
+            .iter_mut()
+            .zip(&values.information)
+            .for_each(|(out, entry)| out[..len].copy_from_slice(&entry[..len]));
+    }
+
+    fn note_trouble(&mut self, design: usize, nodes: &Nodes, remote_is_left_out: bool) {
+        const WITNESSES: usize = 6;
+        let record = &mut self.records[design];
+        for (status, witnesses) in
+            [(Status::Singular, &mut record.singular), (Status::Undefined, &mut record.undefined)]
+        {
+            let lanes = (0..nodes.len).filter(|lane| self.status[design][*lane] == status);
+            if witnesses.len() >= WITNESSES || lanes.clone().next().is_none() {
+                record.flaws += lanes.count();
+                continue;
+            }
+            let mut points =
+                lanes.map(|lane| self.space.point(&nodes.node(lane))).filter(|point| {
+                    let is_left_out = remote_is_left_out && self.space.is_remote(point);
+                    record.remote_trouble |= is_left_out;
+                    !is_left_out
+                });
+            // The first and last are the likeliest to lie in separate regions.
+            for point in [points.next(), points.next_back()].into_iter().flatten() {
+                record.flaws += 1;
+                witnesses.push(point);
+            }
+        }
+        record.treatment.information_only = !record.singular.is_empty() && !self.exhaustive;
+    }
+
+    /// Adds the last block's nodes to `tally`.
+    pub fn accumulate(&self, weights: &[f64], tally: &mut Tally) {
+        tally.weight += weights.iter().sum::<f64>();
+        tally
+            .signals
+            .iter_mut()
+            .zip(&self.signals)
+            .for_each(|(sum, signal)| *sum += dot(weights, signal));
+        for (design, ledger) in tally.ledgers.iter_mut().enumerate() {
+            let reference = self.records[design].reference;
+            ledger.size += dot(
+                weights,
+                &self.signals[self.utility_signal(design)].map(|u| (u + reference).abs()),
+            );
+            ledger.rounding += dot(weights, &self.rounding[design]);
+            if self.status[design].iter().any(|status| *status != Status::Regular) {
+                self.status[design]
+                    .iter()
+                    .zip(weights)
+                    .for_each(|(status, w)| ledger.mass[*status as usize] += w);
+            }
+        }
+    }
+}
+
+/// The atoms of a small discrete prior, or else the centre and a spread of points.
+fn pilot_points(space: &Space) -> (Vec<Vec<f64>>, Vec<f64>) {
+    const COUNT: usize = 24;
+    if space.dimension() > 0 || space.combinations() > BLOCK {
+        let mut points = vec![space.centre()];
+        points.extend(
+            scrambled_sobol(COUNT - 1, space.axes.len(), 0)
+                .map(|p| p.into_iter().map(normal::quantile).collect()),
+        );
+        return (points, vec![1.0 / COUNT as f64; COUNT]);
+    }
+    let mut nodes = vec![(Vec::new(), 1.0)];
+    for axis in &space.axes {
+        let Axis::Atoms(atoms) = axis else { continue };
+        let extend = |(point, weight): &(Vec<f64>, f64), atom: usize| {
+            (
+                [point, &[normal::quantile(atoms.middle(atom))][..]].concat(),
+                weight * atoms.shares[atom],
+            )
+        };
+        nodes = nodes
+            .iter()
+            .flat_map(|node| (0..atoms.shares.len()).map(move |atom| extend(node, atom)))
+            .collect();
+    }
+    nodes.into_iter().unzip()
+}

@@ -1,0 +1,39 @@
+//! Averages over the prior, each with a bound on its error.
+//!
+//! All designs share the nodes. What is averaged is a vector of *signals*: each design's utility and
+//! the entries of its information. Any score or difference is, to first order, a [`Combination`] of
+//! the signals, and a rule can bound the error of any combination.
+
+mod cubature;
+mod evaluator;
+mod gauss;
+mod integrand;
+mod integrator;
+mod mass;
+mod sampling;
+mod survey;
+
+pub use evaluator::{Care, Evaluator, Status};
+pub use integrand::{Integrand, Ledger, Tally};
+pub use integrator::{Goal, Integrator};
+pub use mass::{critical_axes, flagged, troubled_mass};
+pub use sampling::scrambled_sobol;
+pub use survey::{Divergence, Survey};
+
+/// A linear combination of the signals, as indices with coefficients.
+#[derive(Clone, Debug, Default)]
+pub struct Combination(pub Vec<(usize, f64)>);
+
+impl Combination {
+    pub fn of(&self, signals: &[f64]) -> f64 {
+        self.0.iter().map(|(index, coefficient)| coefficient * signals[*index]).sum()
+    }
+
+    pub fn scaled(&self, factor: f64) -> Self {
+        Self(self.0.iter().map(|(index, coefficient)| (*index, coefficient * factor)).collect())
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        Self([self.0.clone(), other.scaled(-1.0).0].concat())
+    }
+}
