@@ -3,6 +3,7 @@
 mod derivative;
 mod graph;
 mod lower;
+mod mathml;
 mod noise;
 mod parse;
 mod run;

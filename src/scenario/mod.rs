@@ -1,5 +1,6 @@
 //! The scenario file: what the user wrote, before any of it is checked.
 
+pub mod edit;
 mod entry;
 mod fault;
 mod file;

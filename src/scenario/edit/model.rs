@@ -1,0 +1,141 @@
+//! Switching the kind of model and its family, and adding and removing factors.
+
+use std::sync::Arc;
+
+use super::remove;
+use crate::scenario::{
+    Criterion, Entry, Factor, Family, Formula, Link, Model, Regression, Scale, Scenario, Target,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModelKind {
+    Regression,
+    Information,
+    Utility,
+    Loss,
+}
+
+impl ModelKind {
+    pub fn of(model: &Model) -> Self {
+        match model {
+            Model::Regression(_) => Self::Regression,
+            Model::Information {} => Self::Information,
+            Model::Utility { loss: false } => Self::Utility,
+            Model::Utility { loss: true } => Self::Loss,
+        }
+    }
+}
+
+impl Regression {
+    /// Also picks the family's usual link, and drops the settings of other families.
+    pub fn set_family(&mut self, family: Family) {
+        self.family = family;
+        self.link = match family {
+            Family::Normal => None,
+            Family::Binomial => Some(Link::Logit),
+            Family::Poisson | Family::Gamma => Some(Link::Log),
+        };
+        self.sd.take_if(|_| family != Family::Normal);
+        self.shape = (family == Family::Gamma).then(|| self.shape.take().unwrap_or(1.0.into()));
+    }
+}
+
+impl Scenario {
+    pub fn regression(&self) -> Option<&Regression> {
+        if let Model::Regression(regression) = &self.model { Some(regression) } else { None }
+    }
+
+    pub fn regression_mut(&mut self) -> Option<&mut Regression> {
+        if let Model::Regression(regression) = &mut self.model { Some(regression) } else { None }
+    }
+
+    pub fn factors(&self) -> &[Factor] {
+        self.regression().map_or(&[], |regression| &regression.factors)
+    }
+
+    /// Keeps the priors and the designs' names, and starts the rest afresh so that it works.
+    pub fn set_model_kind(&mut self, kind: ModelKind) {
+        let was_direct = matches!(self.model, Model::Utility { .. });
+        self.model = match kind {
+            ModelKind::Information => Model::Information {},
+            ModelKind::Utility | ModelKind::Loss => {
+                Model::Utility { loss: kind == ModelKind::Loss }
+            }
+            ModelKind::Regression => Model::Regression(self.starting_regression()),
+        };
+        if matches!(self.model, Model::Utility { .. }) {
+            if was_direct {
+                return;
+            }
+            self.criterion = Criterion::default();
+        }
+        self.scale = Scale::default();
+        for (variant, old) in std::mem::take(&mut self.designs).into_iter().enumerate() {
+            self.designs.push(self.starting_design(old.name, variant));
+        }
+    }
+
+    /// A polynomial with a coefficient for each parameter, which any prior suits.
+    fn starting_regression(&self) -> Regression {
+        let x = self.free_name("x");
+        let terms = self.parameters.iter().enumerate().map(|(i, parameter)| match i {
+            0 => format!("{}*{x}", parameter.name),
+            _ => format!("{}*{x}^{}", parameter.name, i + 1),
+        });
+        Regression {
+            formula: Formula(terms.collect::<Vec<_>>().join(" + ")),
+            family: Family::Normal,
+            link: None,
+            factors: vec![unit_factor(&x)],
+            sd: None,
+            shape: None,
+        }
+    }
+
+    /// Every design gains a column of starting values, scattered so as to follow no other column.
+    pub fn add_factor(&mut self, name: &str) {
+        let Some(regression) = self.regression_mut() else { return };
+        regression.factors.push(unit_factor(name));
+        let stride = (regression.factors.len() as f64 + 1.0).ln();
+        for (k, row) in self.point_rows().enumerate() {
+            row.push((((k as f64 * stride).fract() * 100.0).round() / 100.0).into());
+        }
+    }
+
+    pub fn remove_factor(&mut self, index: usize) {
+        let Some(regression) = self.regression_mut() else { return };
+        remove(&mut regression.factors, index);
+        self.point_rows().for_each(|row| remove(row, index));
+    }
+
+    /// Every row that has a column for each factor.
+    fn point_rows(&mut self) -> impl Iterator<Item = &mut Vec<Entry>> {
+        let designs = self.designs.iter_mut().flat_map(|design| &mut design.points);
+        let locked = self.search.iter_mut().flat_map(|search| &mut search.locked);
+        designs.map(Arc::make_mut).chain(locked.map(|locked| &mut locked.points)).flatten()
+    }
+
+    /// Starts as the first estimated parameter that is not a target yet.
+    pub fn add_target(&mut self) {
+        let targets = &mut self.criterion.targets;
+        let mut names = self.parameters.iter().filter(|it| !it.known).map(|it| it.name.clone());
+        let name = names.find(|name| targets.iter().all(|target| target.formula.0 != *name));
+        targets.push(Target {
+            formula: Formula(name.unwrap_or_default()),
+            label: None,
+            unit: None,
+        });
+    }
+}
+
+fn unit_factor(name: &str) -> Factor {
+    Factor {
+        name: name.into(),
+        min: 0.0.into(),
+        max: 1.0.into(),
+        levels: None,
+        log_scale: false,
+        label: None,
+        unit: None,
+    }
+}

@@ -1,0 +1,175 @@
+//! The ranges of sliders: round at any scale, and changed only when they must be.
+
+use std::collections::BTreeMap;
+
+use super::{PriorKind, Slot, rounded};
+use crate::scenario::{Entry, Scenario, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Track {
+    pub low: f64,
+    pub high: f64,
+    pub logarithmic: bool,
+}
+
+impl Track {
+    pub const fn linear(low: f64, high: f64) -> Self {
+        Self { low, high, logarithmic: false }
+    }
+
+    /// Round ends that leave room on both sides of a range, but do not cross zero for it.
+    fn around([low, high]: [f64; 2], room: f64, logarithmic: bool) -> Option<Self> {
+        let track = if logarithmic && low > 0.0 {
+            let decade = |exponent: f64| rounded(10f64.powf(exponent), 1);
+            let (low, high) = (low.log10() - room / 2.0, high.log10() + room / 2.0);
+            Self { low: decade(low.floor()), high: decade(high.ceil()), logarithmic }
+        } else {
+            let single = if high == 0.0 { 2.0 } else { 2.0 * high.abs() };
+            let room = room * if high > low { high - low } else { single };
+            let from = if low > 0.0 { (low - room).max(0.0) } else { low - room };
+            let to = if high < 0.0 { (high + room).min(0.0) } else { high + room };
+            let unit = 10f64.powf(((to - from) / 5.0).log10().floor());
+            let snap = |units: f64| rounded(units * unit, 14) + 0.0;
+            Self::linear(snap((from / unit + 1e-9).floor()), snap((to / unit - 1e-9).ceil()))
+        };
+        track.is_valid().then_some(track)
+    }
+
+    fn is_valid(self) -> bool {
+        let [low, high] = self.ends();
+        low < high && (high - low).is_normal()
+    }
+
+    /// Whether `range` lies clear of the ends, and is not lost on a track far too wide for it.
+    fn suits(self, [low, high]: [f64; 2]) -> bool {
+        let clear = (self.low < low || self.low == 0.0 && low == 0.0) && high < self.high;
+        let size = if high > low { self.position(high) - self.position(low) } else { high.abs() };
+        clear && (size >= 3.0 * self.step() || size == 0.0 || self.logarithmic && high == low)
+    }
+
+    /// Where a value lies on the slider's own scale.
+    pub fn position(self, value: f64) -> f64 {
+        if self.logarithmic { value.log10() } else { value }
+    }
+
+    pub fn ends(self) -> [f64; 2] {
+        [self.position(self.low), self.position(self.high)]
+    }
+
+    /// A power of ten that gives from 100 to 1000 positions.
+    pub fn step(self) -> f64 {
+        let [low, high] = self.ends();
+        rounded(10f64.powf((((high - low) / 100.0).log10() + 1e-9).floor()), 1)
+    }
+
+    /// The round value at a position.
+    pub fn value(self, position: f64) -> f64 {
+        if self.logarithmic { rounded(10f64.powf(position), 3) } else { rounded(position, 14) }
+    }
+}
+
+/// The tracks of a scenario's sliders, by parameter and scale.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tracks(BTreeMap<(usize, String), Track>);
+
+/// The scale of the parameter itself, which its density and its utility curve share.
+const AXIS: &str = "axis";
+
+fn scale_of(setting: &str) -> &str {
+    if matches!(setting, "value" | "min" | "mode" | "max" | "mean") { AXIS } else { setting }
+}
+
+impl Tracks {
+    pub fn axis(&self, parameter: usize) -> Option<Track> {
+        self.0.get(&(parameter, AXIS.into())).copied()
+    }
+
+    pub fn of(&self, slot: Slot) -> Option<Track> {
+        match slot {
+            Slot::Setting(i, key) => self.0.get(&(i, scale_of(key).into())).copied(),
+            Slot::Probability(..) => Some(Track::linear(0.0, 1.0)),
+            Slot::Rho(_) => Some(Track::linear(-0.99, 0.99)),
+            _ => None,
+        }
+    }
+
+    /// The value for a slider at `position`, stopped short of any that would break the prior.
+    pub fn slide(&self, scenario: &Scenario, slot: Slot, position: f64) -> Option<f64> {
+        let track = self.of(slot)?;
+        let Slot::Setting(i, key) = slot else { return Some(track.value(position)) };
+        let kind = PriorKind::of(&scenario.parameters.get(i)?.prior);
+        let at = |key| Slot::Setting(i, key).number(scenario).map(|value| track.position(value));
+        let past = |key, steps: f64| at(key).map(|position| position + steps * track.step());
+        let positive = matches!(key, "sd" | "log_sd" | "shape" | "rate" | "alpha" | "beta")
+            || kind == PriorKind::LogUniform;
+        let zero = (positive && !track.logarithmic).then(|| track.step());
+        let (floors, ceilings) = match key {
+            "min" => ([zero, None], [past("max", -1.0), at("mode")]),
+            "mode" => ([at("min"), None], [at("max"), None]),
+            "max" => ([past("min", 1.0), at("mode")], [None, None]),
+            _ => ([zero, None], [None, None]),
+        };
+        let position = floors.into_iter().flatten().fold(position, f64::max);
+        Some(track.value(ceilings.into_iter().flatten().fold(position, f64::min)))
+    }
+
+    /// Keeps each track that still suits its prior, or whose prior is invalid for the moment.
+    pub fn fitted(&self, scenario: &Scenario) -> Self {
+        let mut fitted = BTreeMap::new();
+        for (i, parameter) in scenario.parameters.iter().enumerate().take(limits::PARAMETERS.most) {
+            let kind = PriorKind::of(&parameter.prior);
+            let own = kind.settings().iter().copied().filter(|key| scale_of(key) != AXIS);
+            for scale in own.chain([AXIS]) {
+                let key = (i, String::from(scale));
+                let old = self.0.get(&key).copied();
+                let new = needs(scenario, i, scale).and_then(|(range, room, logarithmic)| {
+                    let kept = old.filter(|old| old.logarithmic == logarithmic && old.suits(range));
+                    kept.or_else(|| Track::around(range, room, logarithmic))
+                });
+                fitted.extend(new.or(old).map(|track| (key, track)));
+            }
+        }
+        Self(fitted)
+    }
+
+    /// For a link: `parameter:scale:low:high`, then `:log` if logarithmic, joined by `;`.
+    pub fn encode(&self) -> String {
+        let tracks = self.0.iter().map(|((i, scale), track)| {
+            let log = if track.logarithmic { ":log" } else { "" };
+            format!("{i}:{scale}:{}:{}{log}", Entry::from(track.low), Entry::from(track.high))
+        });
+        tracks.collect::<Vec<_>>().join(";")
+    }
+
+    /// Leaves out whatever it cannot read.
+    pub fn decode(text: &str) -> Self {
+        let track = |text: &str| {
+            let mut parts = text.split(':');
+            let key = (parts.next()?.parse().ok()?, parts.next()?.into());
+            let (low, high) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+            let track = Track { low, high, logarithmic: parts.next() == Some("log") };
+            track.is_valid().then_some((key, track))
+        };
+        Self(text.split(';').filter_map(track).collect())
+    }
+}
+
+/// The range that a track must hold, the room to leave about it, and whether it spans decades.
+fn needs(scenario: &Scenario, i: usize, scale: &'static str) -> Option<([f64; 2], f64, bool)> {
+    let distribution = scenario.distribution(i)?;
+    let setting = |key| Slot::Setting(i, key).number(scenario);
+    Some(match scale {
+        AXIS => {
+            let kind = PriorKind::of(&scenario.parameters[i].prior);
+            let hold = |[low, high]: [f64; 2], x: f64| [low.min(x), high.max(x)];
+            let range = setting("mean").into_iter().fold(distribution.bulk(), hold);
+            let tails = matches!(kind, PriorKind::Normal | PriorKind::LogNormal | PriorKind::Gamma);
+            (range, if tails { 0.15 } else { 0.5 }, distribution.logarithmic())
+        }
+        "log_mean" => {
+            let (mean, sd) = (setting("log_mean")?, setting("log_sd")?);
+            ([mean - sd / 10.0, mean + sd / 10.0], 10.0, false)
+        }
+        _ => ([setting(scale)?; 2], 1.0, false),
+    })
+}
