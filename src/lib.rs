@@ -6,7 +6,11 @@ pub mod formula;
 pub mod integral;
 pub mod model;
 pub mod number;
+#[cfg(any(feature = "page", test))]
+pub mod plot;
 pub mod prior;
 pub mod problem;
 pub mod report;
 pub mod scenario;
+#[cfg(feature = "page")]
+pub mod ui;

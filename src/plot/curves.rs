@@ -1,0 +1,222 @@
+//! Utility against one parameter, with both averages and the prior beneath.
+
+use super::axis::{extent, padded};
+use super::drawing::{Align, Paint};
+use super::frame::{Frame, Layout};
+use super::{Drawing, Ink, Point, Readout, per_design, quantity, shown};
+use crate::analysis::{Comparison, CurvePoint, Panel};
+use crate::report::{number, percent};
+use crate::scenario::{Parameter, Scenario};
+
+/// The height of the prior's strip.
+const STRIP: f64 = 40.0;
+
+/// Such as "k, decay rate (1/h)".
+pub fn parameter_title(parameter: &Parameter) -> String {
+    let label = parameter.label.as_ref().map(|label| format!(", {label}"));
+    let unit = parameter.unit.as_ref().map(|unit| format!(" ({unit})"));
+    parameter.name.clone() + &label.unwrap_or_default() + &unit.unwrap_or_default()
+}
+
+pub struct Curves<'a> {
+    pub scenario: &'a Scenario,
+    pub comparison: &'a Comparison,
+    pub panel: &'a Panel,
+}
+
+impl Curves<'_> {
+    /// The vertical range: all that the prior supports, and as much else as will not dwarf it.
+    pub fn range(&self) -> [f64; 2] {
+        let means = |supported_only: bool| {
+            let samples = self.samples().filter(move |k| !supported_only || self.supported(*k));
+            samples.flat_map(|k| self.designs().filter_map(move |d| self.mean(d, k)))
+        };
+        let levels = self.designs().flat_map(|d| self.levels(d)).flatten();
+        let bands =
+            self.samples().flat_map(|k| self.designs().filter_map(move |d| self.band(d, k)));
+        let core = extent(means(true).chain(levels));
+        padded(core.and_then(|[low, high]| {
+            let room = 0.35 * (high - low);
+            let rest = means(false).chain(bands.flatten());
+            extent(rest.map(|y| y.max(low - room).min(high + room)).chain([low, high]))
+        }))
+    }
+
+    pub fn draw(&self, size: Point, y: [f64; 2]) -> Drawing {
+        let Self { scenario, panel, .. } = *self;
+        let mut drawing = Drawing::new(size, self.summary());
+        let ends = extent(panel.x.iter().copied());
+        let x = match ends {
+            Some([low, high]) if panel.discrete && panel.logarithmic => [low / 1.5, high * 1.5],
+            Some(ends) if !panel.discrete => ends,
+            _ => padded(Some(padded(ends))),
+        };
+        let titles = [&*parameter_title(&scenario.parameters[panel.parameter]), quantity(scenario)];
+        let (logarithmic, named) = (panel.logarithmic, Some(scenario));
+        let layout = Layout { x, logarithmic, y, titles, strip: STRIP, named };
+        let frame = Frame::draw(&mut drawing, layout);
+        self.draw_prior(&mut drawing, &frame);
+        self.draw_trouble(&mut drawing, &frame);
+        for d in self.designs() {
+            self.draw_band(&mut drawing, &frame, d);
+            let paints = [Paint::Solid(1.0), Paint::Dashed(1.25)];
+            for (level, paint) in self.levels(d).into_iter().zip(paints) {
+                level.into_iter().for_each(|y| frame.level(&mut drawing, y, Ink::Design(d), paint));
+            }
+        }
+        self.designs().for_each(|d| self.draw_curve(&mut drawing, &frame, d));
+        frame.name(&mut drawing, scenario, |d| self.samples().rev().find_map(|k| self.mean(d, k)));
+        let readout = |k: usize| Readout { x: frame.x.at(panel.x[k]), text: self.readout(k) };
+        drawing.readouts = self.samples().map(readout).collect();
+        drawing
+    }
+
+    fn designs(&self) -> std::ops::Range<usize> {
+        0..self.panel.curves.len()
+    }
+
+    fn samples(&self) -> std::ops::Range<usize> {
+        0..self.panel.x.len()
+    }
+
+    fn supported(&self, k: usize) -> bool {
+        self.panel.prior[k] > 0.0
+    }
+
+    fn mean(&self, design: usize, k: usize) -> Option<f64> {
+        let CurvePoint::Finite { mean, .. } = self.panel.curves[design][k] else { return None };
+        Some(shown(self.scenario, mean))
+    }
+
+    fn band(&self, design: usize, k: usize) -> Option<[f64; 2]> {
+        let CurvePoint::Finite { band, .. } = self.panel.curves[design][k] else { return None };
+        Some(band.filter(|_| self.supported(k))?.map(|y| shown(self.scenario, y)))
+    }
+
+    /// The expected utility, then the score at expected information.
+    fn levels(&self, design: usize) -> [Option<f64>; 2] {
+        let scores = &self.comparison.designs[design];
+        [Some(&scores.expected_utility), scores.at_expected_information.as_ref()]
+            .map(|score| Some(shown(self.scenario, score?.value()?)))
+    }
+
+    /// The runs of supported samples on which `key` stays the same.
+    fn runs<K: PartialEq>(&self, key: impl Fn(usize) -> Option<K>) -> Vec<(K, Vec<usize>)> {
+        let key = |k: &usize| key(*k).filter(|_| self.supported(*k));
+        let samples: Vec<_> = self.samples().collect();
+        let runs = samples.chunk_by(|a, b| key(a) == key(b));
+        runs.filter_map(|run| Some((key(&run[0])?, run.to_vec()))).collect()
+    }
+
+    /// The prior, in the colour of the design that leads there.
+    fn draw_prior(&self, drawing: &mut Drawing, frame: &Frame) {
+        let (panel, floor) = (self.panel, frame.baseline);
+        let peak = panel.prior.iter().copied().fold(0.0, f64::max);
+        let peak = if panel.discrete && panel.x.len() <= 3 { 1.0 } else { peak };
+        let top =
+            |k: usize| (frame.x.at(panel.x[k]), floor - (STRIP - 14.0) * panel.prior[k] / peak);
+        drawing.label("prior".into(), (0.0, floor - 10.0), Align::Left, Ink::Muted);
+        for (leader, mut run) in self.runs(|k| Some(panel.leader[k])) {
+            let ink = leader.map_or(Ink::Muted, Ink::Design);
+            if panel.discrete {
+                let half = (60.0 / panel.x.len() as f64).clamp(0.75, 9.0);
+                for (x, y) in run.into_iter().map(top) {
+                    drawing.rectangle((x - half, y), (x + half, floor), ink, 0.55);
+                }
+                continue;
+            }
+            // Reaching on to the next sample closes the gap between two leaders.
+            let next = run[run.len() - 1] + 1;
+            run.extend(Some(next).filter(|k| *k < panel.x.len() && self.supported(*k)));
+            let mut outline: Vec<_> = run.into_iter().map(top).collect();
+            let (left, right) = (outline[0].0, outline[outline.len() - 1].0);
+            drawing.shape(outline.clone(), ink, 1.0, Paint::Solid(1.25));
+            outline.extend([(right, floor), (left, floor)]);
+            drawing.shape(outline, ink, 0.22, Paint::Fill);
+            if let Some(design) = leader.filter(|_| right - left > 16.0) {
+                drawing.marker(design, ((left + right) / 2.0, floor - 10.0), 3.2);
+            }
+        }
+    }
+
+    fn trouble(&self, k: usize) -> Option<&'static str> {
+        let any = |kind| self.panel.curves.iter().any(|curve| curve[k] == kind);
+        let singular = any(CurvePoint::Singular).then_some("singular");
+        any(CurvePoint::Undefined).then_some("undefined").or(singular)
+    }
+
+    fn draw_trouble(&self, drawing: &mut Drawing, frame: &Frame) {
+        let [bottom, top] = frame.y.pixels;
+        for (word, run) in self.runs(|k| self.trouble(k)) {
+            let [left, right] = [run[0], run[run.len() - 1]].map(|k| frame.x.at(self.panel.x[k]));
+            let reach = if self.panel.discrete { 9.0 } else { 1.5 };
+            drawing.rectangle((left - reach, top), (right + reach, bottom), Ink::Warning, 0.1);
+            drawing.label(
+                word.into(),
+                ((left + right) / 2.0, top + 9.0),
+                Align::Centre,
+                Ink::Warning,
+            );
+        }
+    }
+
+    fn draw_band(&self, drawing: &mut Drawing, frame: &Frame, d: usize) {
+        for (_, run) in self.runs(|k| self.band(d, k).map(drop)) {
+            let edges = run
+                .into_iter()
+                .filter_map(|k| Some(self.band(d, k)?.map(|y| frame.within((self.panel.x[k], y)))));
+            if self.panel.discrete {
+                edges.for_each(|it| {
+                    drawing.shape(it.into(), Ink::Design(d), 0.25, Paint::Solid(6.0))
+                });
+            } else {
+                let (lower, upper): (Vec<_>, Vec<_>) = edges.map(|[low, high]| (low, high)).unzip();
+                let outline = lower.into_iter().chain(upper.into_iter().rev()).collect();
+                drawing.shape(outline, Ink::Design(d), 0.12, Paint::Fill);
+            }
+        }
+    }
+
+    /// Bold where the prior gives it weight, and faint elsewhere.
+    fn draw_curve(&self, drawing: &mut Drawing, frame: &Frame, d: usize) {
+        let point = |k: usize| Some((self.panel.x[k], self.mean(d, k)?));
+        if self.panel.discrete {
+            for k in self.samples() {
+                if let Some(point) = point(k).filter(|(_, y)| frame.holds(*y)) {
+                    drawing.marker(d, frame.at(point), 2.0 + 8.0 * self.panel.prior[k].sqrt());
+                }
+            }
+        } else {
+            frame.line(drawing, self.samples().map(point), Ink::Design(d), 0.25);
+            let supported = self.samples().map(|k| point(k).filter(|_| self.supported(k)));
+            frame.line(drawing, supported, Ink::Design(d), 1.0);
+        }
+    }
+
+    fn readout(&self, k: usize) -> String {
+        let values = per_design(self.scenario, |d| match self.panel.curves[d][k] {
+            CurvePoint::Finite { mean, .. } => number(shown(self.scenario, mean)),
+            CurvePoint::Singular => "singular".into(),
+            CurvePoint::Undefined => "undefined".into(),
+        });
+        let weight = match (self.panel.discrete, self.supported(k)) {
+            (true, _) => format!(" (probability {})", percent(self.panel.prior[k])),
+            (false, false) => " (outside the prior)".into(),
+            (false, true) => String::new(),
+        };
+        let name = &self.scenario.parameters[self.panel.parameter].name;
+        format!("{name} = {}{weight}: {values}", number(self.panel.x[k]))
+    }
+
+    fn summary(&self) -> String {
+        let stretches = self.runs(|k| self.panel.leader[k]).into_iter().take(6).map(|(d, run)| {
+            let [from, to] = [run[0], run[run.len() - 1]].map(|k| number(self.panel.x[k]));
+            let place =
+                if from == to { format!("at {from}") } else { format!("from {from} to {to}") };
+            format!(" {} leads {place}.", self.scenario.designs[d].name)
+        });
+        let (name, what) =
+            (&self.scenario.parameters[self.panel.parameter].name, quantity(self.scenario));
+        format!("Each design’s {what} against {name}.{}", stretches.collect::<String>())
+    }
+}

@@ -1,0 +1,47 @@
+//! Figures. Each lays findings out as a [`Drawing`], which renders on any plotters backend.
+
+mod accuracy;
+mod axis;
+mod crossing;
+mod curves;
+mod density;
+mod drawing;
+mod frame;
+mod render;
+mod spread;
+mod style;
+
+pub use accuracy::{lead_by_nodes, scores_by_nodes};
+pub use crossing::crossing;
+pub use curves::{Curves, parameter_title};
+pub use density::{density, prior_summary};
+pub use drawing::{Drawing, Point, Readout};
+pub use render::OVERSAMPLING;
+pub use spread::spread;
+pub use style::{Ink, Theme, marker};
+
+use crate::scenario::{Model, Scenario};
+
+pub fn is_loss(scenario: &Scenario) -> bool {
+    matches!(scenario.model, Model::Utility { loss: true })
+}
+
+/// The word for what is plotted.
+pub fn quantity(scenario: &Scenario) -> &'static str {
+    if is_loss(scenario) { "loss" } else { "utility" }
+}
+
+/// A utility as the user entered it: findings negate a loss.
+pub fn shown(scenario: &Scenario, utility: f64) -> f64 {
+    if is_loss(scenario) { 0.0 - utility } else { utility }
+}
+
+/// Such as "A 0.65, B 0.67".
+fn per_design(scenario: &Scenario, text: impl Fn(usize) -> String) -> String {
+    let parts =
+        scenario.designs.iter().enumerate().map(|(d, it)| format!("{} {}", it.name, text(d)));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests;

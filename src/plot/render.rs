@@ -1,0 +1,57 @@
+//! Drawings onto plotters backends.
+
+use plotters::element::{DashedPathElement, PathElement, Polygon, Text};
+use plotters::prelude::{Color, DrawingAreaErrorKind, DrawingBackend, IntoDrawingArea, RGBColor};
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+use plotters::style::{IntoFont, TextStyle};
+
+use super::drawing::{Align, FONT_SIZE, Paint};
+use super::{Drawing, Ink, Point, Theme};
+
+/// Backend units to a CSS pixel. Plotters has integer coordinates, on which curves would wobble.
+pub const OVERSAMPLING: f64 = 8.0;
+
+const FONT: &str = "system-ui, sans-serif";
+
+impl Drawing {
+    /// The backend must show [`OVERSAMPLING`] of its units as one pixel.
+    pub fn render<B: DrawingBackend>(
+        &self,
+        backend: B,
+        theme: Theme,
+    ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
+        let units = |pixels: f64| (pixels * OVERSAMPLING).round() as i32;
+        let place = |(x, y): Point| (units(x), units(y));
+        let colour = |ink: Ink| {
+            let [_, red, green, blue] = theme.colour(ink).to_be_bytes();
+            RGBColor(red, green, blue)
+        };
+        let area = backend.into_drawing_area().shrink((0, 0), place(self.size));
+        for shape in &self.shapes {
+            let points: Vec<_> = shape.points.iter().copied().map(place).collect();
+            let colour = colour(shape.ink).mix(shape.opacity);
+            let stroke = |width| colour.stroke_width(units(width) as u32);
+            match shape.paint {
+                Paint::Fill => area.draw(&Polygon::new(points, colour.filled())),
+                Paint::Solid(width) => area.draw(&PathElement::new(points, stroke(width))),
+                Paint::Dashed(width) => area.draw(&DashedPathElement::new(
+                    points,
+                    units(5.0),
+                    units(4.0),
+                    stroke(width),
+                )),
+            }?;
+        }
+        for label in &self.labels {
+            let across = match label.align {
+                Align::Left => HPos::Left,
+                Align::Centre => HPos::Center,
+                Align::Right => HPos::Right,
+            };
+            let (font, colour) = ((FONT, FONT_SIZE * OVERSAMPLING).into_font(), colour(label.ink));
+            let style = TextStyle::from(font).color(&colour).pos(Pos::new(across, VPos::Center));
+            area.draw(&Text::new(label.text.as_str(), place(label.at), style))?;
+        }
+        area.present()
+    }
+}

@@ -1,0 +1,59 @@
+//! Opening and saving scenario files.
+
+use std::time::Duration;
+
+use js_sys::{Array, Uint8Array};
+use leptos::{ev, prelude::*, task::spawn_local};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, DragEvent, File, HtmlAnchorElement, Url};
+
+use crate::scenario::{Fault, Scenario, limits};
+use crate::ui::state::App;
+
+/// A file dropped anywhere on the page is opened, rather than replacing the page.
+pub fn connect(app: App) {
+    window_event_listener(ev::dragover, |event| event.prevent_default());
+    window_event_listener(ev::drop, move |event: DragEvent| {
+        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
+            event.prevent_default();
+            open_file(app, file);
+        }
+    });
+}
+
+pub fn open_file(app: App, file: File) {
+    spawn_local(async move {
+        match read(&file).await {
+            Ok(scenario) => app.open(scenario),
+            Err(fault) => app.complain(format!("“{}” could not be opened: {fault}.", file.name())),
+        }
+    });
+}
+
+async fn read(file: &File) -> Result<Scenario, Fault> {
+    limits::BYTES.admit(file.size() as usize).map_err(|it| Fault::whole(format!("it is {it}")))?;
+    let buffer = file.array_buffer().await.map_err(|_| Fault::whole("it cannot be read"))?;
+    Scenario::from_bytes(&Uint8Array::new(&buffer).to_vec())
+}
+
+pub fn save_file(app: App) {
+    let draft = app.draft.get_untracked();
+    let title = draft.title.as_deref().unwrap_or_default().to_lowercase();
+    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem = Some(words.take(8).collect::<Vec<_>>().join("-")).filter(|stem| !stem.is_empty());
+    let name = stem.unwrap_or("scenario".into()) + ".json";
+    if download(&name, &draft.to_pretty_json()).is_err() {
+        app.complain("The browser would not save the file.".into());
+    }
+}
+
+fn download(name: &str, text: &str) -> Result<(), JsValue> {
+    let url =
+        Url::create_object_url_with_blob(&Blob::new_with_str_sequence(&Array::of1(&text.into()))?)?;
+    let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+    anchor.set_href(&url);
+    anchor.set_download(name);
+    anchor.click();
+    set_timeout(move || drop(Url::revoke_object_url(&url)), Duration::from_secs(60));
+    Ok(())
+}

@@ -1,0 +1,26 @@
+//! The parts from which editors and views are built.
+
+mod buttons;
+mod choice;
+mod field;
+mod figure;
+mod grid;
+mod slider;
+mod structure;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+pub use buttons::{Icon, button, icon, icon_button, marker};
+pub use choice::{checkbox, choice, select};
+pub use field::{field, labelled, message};
+pub use figure::figure;
+pub use grid::grid;
+pub use slider::{listen_for_release, slider};
+pub use structure::{each, fold, switch, when};
+
+use crate::scenario::edit::Gesture;
+
+fn new_gesture() -> Gesture {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    COUNT.fetch_add(1, Ordering::Relaxed)
+}

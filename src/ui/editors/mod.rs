@@ -1,0 +1,76 @@
+//! The editors of the scenario, from the most often used to the least.
+
+mod correlations;
+mod criterion;
+mod designs;
+mod formula;
+mod model;
+mod points;
+mod priors;
+mod settings;
+
+use leptos::prelude::*;
+
+use super::controls::{Icon, button, fold, icon_button, message, when};
+use super::state::{App, memo};
+use crate::scenario::edit::Slot;
+use crate::scenario::{Place, Scenario, limits::Limit};
+
+pub fn editors(app: App) -> AnyView {
+    view! {
+        <div class="editors">
+            <section class="priors" aria-label="Prior">{priors::priors(app)}</section>
+            <section class="designs" aria-label="Designs">{designs::designs(app)}</section>
+            <section class="settings" aria-label="Model and settings">
+                {model::model(app)}
+                {criterion::criterion(app)}
+                {settings::integration(app)}
+                {settings::description(app)}
+            </section>
+        </div>
+    }
+    .into_any()
+}
+
+/// A folded part of the scenario, with its gist beside its title, which answers for `keys`.
+fn part(
+    app: App,
+    title: &'static str,
+    gist: Memo<String>,
+    keys: &[&str],
+    body: AnyView,
+) -> AnyView {
+    let summary = view! { <strong>{title}</strong> <span class="gist">{gist}</span> }.into_any();
+    let places: Vec<_> = keys.iter().map(|key| Place::of(key)).collect();
+    let messages = places.iter().map(|place| message(app, place.clone())).collect_view();
+    fold(app, "part", summary, places, (body, messages).into_any())
+}
+
+fn titled(title: &'static str, control: AnyView) -> AnyView {
+    view! { <label class="titled"><span>{title}</span> {control}</label> }.into_any()
+}
+
+fn row(children: impl Into<Vec<AnyView>>) -> AnyView {
+    view! { <div class="row">{children.into()}</div> }.into_any()
+}
+
+/// A label that follows the name in `slot`, which takes the place of `{}`.
+fn naming(app: App, slot: Slot, pattern: impl Into<String>) -> Signal<String> {
+    let pattern = pattern.into();
+    app.watch(move |draft| pattern.replace("{}", &slot.read(draft))).into()
+}
+
+/// A button that adds to a list, offered until the list reaches its limit.
+fn adder(
+    app: App,
+    label: &'static str,
+    count: Memo<usize>,
+    limit: Limit,
+    add: fn(&mut Scenario),
+) -> AnyView {
+    when(memo(move || count.get() < limit.most), move || button(label, move || app.edit(add)))
+}
+
+fn remover(app: App, label: Signal<String>, remove: impl Fn(&mut Scenario) + 'static) -> AnyView {
+    icon_button(Icon::Close, label, true.into(), move || app.edit(&remove))
+}

@@ -1,0 +1,127 @@
+//! The tabs, the menus and the notice beneath them.
+
+use std::time::Duration;
+
+use leptos::{html, prelude::*};
+
+use super::controls::{Icon, button, icon, icon_button};
+use super::state::{App, Notice, Tab};
+use super::{browser, examples};
+use crate::scenario::Scenario;
+
+pub fn header(app: App) -> AnyView {
+    let tab = move |tab: Tab| {
+        let current = move || (app.tab.get() == tab).then_some("page");
+        view! { <button aria-current=current on:click=move |_| app.tab.set(tab)>{tab.title()}</button> }
+    };
+    let can_undo = Signal::derive(move || app.history.with(|history| !history.past.is_empty()));
+    let can_redo = Signal::derive(move || app.history.with(|history| !history.future.is_empty()));
+    view! {
+        <header>
+            <span class="brand"><img src="./icon.svg" alt="" width="22" height="22" />"Priorwise"</span>
+            <nav aria-label="Views">{Tab::ALL.map(tab)}</nav>
+            <div class="menus">{examples_menu(app)} {file_menu(app)}</div>
+            <div class="actions">
+                {icon_button(Icon::Undo, "Undo".into(), can_undo, move || app.undo())}
+                {icon_button(Icon::Redo, "Redo".into(), can_redo, move || app.redo())}
+                <button class="primary" on:click=move |_| browser::share(app)>"Share"</button>
+            </div>
+            <div class="notices" aria-live="polite">{move || app.notice.get().map(|it| notice(app, it))}</div>
+        </header>
+    }
+    .into_any()
+}
+
+/// `items` is called afresh each time that the menu opens.
+fn menu(title: &'static str, items: impl Fn(&'static str) -> AnyView + Send + 'static) -> AnyView {
+    let openings = Trigger::new();
+    view! {
+        <button popovertarget=title on:click=move |_| openings.notify()>{title} {icon(Icon::Down)}</button>
+        <div id=title class="menu" popover="auto">
+            {move || {
+                openings.track();
+                items(title)
+            }}
+        </div>
+    }
+    .into_any()
+}
+
+fn item(menu: &'static str, title: String, detail: String, act: Box<dyn Fn()>) -> AnyView {
+    view! {
+        <button popovertarget=menu popovertargetaction="hide" on:click=move |_| act()>
+            <span>{title}</span>
+            <small>{detail}</small>
+        </button>
+    }
+    .into_any()
+}
+
+fn opener(app: App, menu: &'static str, scenario: Scenario, detail: String) -> AnyView {
+    let title = scenario.title.clone().unwrap_or("Untitled".into());
+    item(menu, title, detail, Box::new(move || app.open(scenario.clone())))
+}
+
+fn examples_menu(app: App) -> AnyView {
+    menu("Examples", move |menu| {
+        let example = |scenario: Scenario| {
+            let formula = scenario.regression().map(|regression| regression.formula.0.clone());
+            opener(app, menu, scenario, formula.unwrap_or("information entered directly".into()))
+        };
+        examples::all().map(example).collect_view().into_any()
+    })
+}
+
+fn file_menu(app: App) -> AnyView {
+    let chooser = NodeRef::<html::Input>::new();
+    let chosen = move |_| {
+        let Some(input) = chooser.get_untracked() else { return };
+        input
+            .files()
+            .and_then(|files| files.get(0))
+            .into_iter()
+            .for_each(|it| browser::open_file(app, it));
+        // Choosing the same file again must count as a change.
+        input.set_value("");
+    };
+    let menu = menu("File", move |menu| {
+        let choose = move || chooser.get_untracked().into_iter().for_each(|input| input.click());
+        let recent = browser::recent_work().into_iter().map(|(time, scenario)| {
+            let time = js_sys::Date::new(&time.into());
+            let time = time.to_locale_string("default", &wasm_bindgen::JsValue::UNDEFINED);
+            opener(app, menu, scenario, time.into())
+        });
+        let recent: Vec<_> = recent.collect();
+        view! {
+            {item(menu, "Open…".into(), "a scenario file".into(), Box::new(choose))}
+            {item(menu, "Save".into(), "as a scenario file".into(), Box::new(move || browser::save_file(app)))}
+            {(!recent.is_empty()).then(|| view! { <p>"Your recent work in this browser"</p> })}
+            {recent}
+        }
+        .into_any()
+    });
+    view! {
+        {menu}
+        <input type="file" accept=".json,application/json" hidden node_ref=chooser on:change=chosen />
+    }
+    .into_any()
+}
+
+fn notice(app: App, notice: Notice) -> AnyView {
+    let dismiss = move || app.notice.set(None);
+    let (class, text, action) = match notice.clone() {
+        Notice::Done(text) => {
+            let expire = move || app.notice.update(|shown| drop(shown.take_if(|it| *it == notice)));
+            set_timeout(expire, Duration::from_secs(8));
+            ("notice", text, None)
+        }
+        Notice::Problem(text) => ("notice problem", text, None),
+        Notice::TooLarge => (
+            "notice problem",
+            "This scenario is too large for a link. To keep or share it, save it as a file.".into(),
+            Some(button("Save file", move || browser::save_file(app))),
+        ),
+    };
+    let close = icon_button(Icon::Close, "Dismiss".into(), true.into(), dismiss);
+    view! { <div class=class><p>{text}</p> {action} {close}</div> }.into_any()
+}

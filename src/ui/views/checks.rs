@@ -1,0 +1,177 @@
+//! The four checks on a ranking, each with its evidence.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::{design_heading, table};
+use crate::analysis::{Checks, Remark, Spread, Trouble};
+use crate::plot::{self, Drawing, Point};
+use crate::report;
+use crate::ui::controls::{Icon, button, figure, icon, marker, when};
+use crate::ui::state::{App, Checked, memo};
+
+const TITLES: [&str; 4] = ["Support", "Accuracy", "Spread", "Comparability"];
+const QUESTIONS: [&str; 4] = [
+    "Is every design defined wherever the prior gives weight?",
+    "Would more nodes change the ranking?",
+    "What does the average hide?",
+    "Are like things being compared?",
+];
+
+/// In the order of [`TITLES`].
+pub fn summaries(checks: &Checks) -> [&Remark; 4] {
+    [
+        &checks.support.summary,
+        &checks.accuracy.summary,
+        &checks.spread.summary,
+        &checks.comparability.summary,
+    ]
+}
+
+pub fn checks(app: App) -> AnyView {
+    let checked = app.results.checks;
+    when(memo(move || checked.with(Option::is_some)), move || {
+        let cards = [support(app), accuracy(app), spread(app), comparability(app)];
+        view! {
+            <p class="lead">{move || checked.get().map(|it| lead(&it.checks))}</p>
+            {cards.into_iter().enumerate().map(|(k, evidence)| card(app, k, evidence)).collect_view()}
+            {move || checked.get()?.checks.jensen.as_ref().map(remark)}
+        }
+        .into_any()
+    })
+}
+
+fn lead(checks: &Checks) -> String {
+    let warned = TITLES.iter().zip(summaries(checks)).filter(|(_, remark)| remark.warning);
+    match warned.map(|(title, _)| title.to_lowercase()).collect::<Vec<_>>() {
+        none if none.is_empty() => "All four checks pass.".into(),
+        titles => format!("Take care over {}.", report::list(&titles)),
+    }
+}
+
+fn remark(remark: &Remark) -> AnyView {
+    let (class, picture, word) = match remark.warning {
+        true => ("warning", Icon::Warning, "Warning: "),
+        false => ("pass", Icon::Pass, "Pass: "),
+    };
+    let sentence = remark.sentence.clone();
+    view! { <p class=class>{icon(picture)} <span><span class="unseen">{word}</span> {sentence}</span></p> }.into_any()
+}
+
+fn card(app: App, k: usize, evidence: AnyView) -> AnyView {
+    view! {
+        <section class="panel stack" aria-label=TITLES[k]>
+            <div class="heading"><h2>{TITLES[k]}</h2> <span class="hint">{QUESTIONS[k]}</span></div>
+            {move || app.results.checks.get().map(|it| remark(summaries(&it.checks)[k]))}
+            {evidence}
+        </section>
+    }
+    .into_any()
+}
+
+fn chart(app: App, draw: fn(Point, &Checked) -> Drawing) -> AnyView {
+    figure(app, "evidence", move |size| Some(draw(size, &*app.results.checks.get()?)))
+}
+
+fn support(app: App) -> AnyView {
+    let trouble = move |checked: &Arc<Checked>, Trouble { design, sentence, fix }: Trouble| {
+        let scenario = checked.scenario.clone();
+        let fix = fix.map(|fix| {
+            // A fix for an earlier draft might land on the wrong parameter.
+            button(fix.label, move || {
+                if app.draft.get_untracked() == scenario {
+                    app.edit(|draft| draft.parameters[fix.parameter].prior = fix.prior.clone());
+                }
+            })
+        });
+        view! { <p class="trouble">{marker(app, design)} <span>{sentence} " " {fix}</span></p> }
+    };
+    let troubles = move || {
+        let checked = app.results.checks.get()?;
+        Some(
+            checked
+                .checks
+                .support
+                .details
+                .iter()
+                .map(|it| trouble(&checked, it.clone()))
+                .collect_view(),
+        )
+    };
+    troubles.into_any()
+}
+
+fn accuracy(app: App) -> AnyView {
+    let any = move |test: fn(&Checks) -> bool| {
+        memo(move || app.results.checks.get().is_some_and(|it| test(&it.checks)))
+    };
+    let has_scores = any(|it| {
+        let stages = &it.accuracy.details;
+        stages.len() > 1
+            && stages.iter().any(|stage| stage.expected_utility.iter().any(Option::is_some))
+    });
+    let has_lead = any(|it| it.accuracy.details.iter().any(|stage| stage.lead.is_some()));
+    when(has_scores, move || {
+        let scores = chart(app, |size, it| {
+            plot::scores_by_nodes(size, &it.scenario, &it.checks.accuracy.details)
+        });
+        let lead = when(has_lead, move || {
+            chart(app, |size, it| plot::lead_by_nodes(size, &it.checks.accuracy.details))
+        });
+        view! { <div class="figures">{scores} {lead}</div> }.into_any()
+    })
+}
+
+fn spread(app: App) -> AnyView {
+    let checked = app.results.checks;
+    let row = move |checked: &Checked, d: usize, spread: &Spread| {
+        let value = |it: Option<f64>| {
+            it.map_or("not finite".into(), |it| report::number(plot::shown(&checked.scenario, it)))
+        };
+        let cells = [
+            value(spread.five_percent),
+            value(spread.median),
+            report::percent(spread.probability_best),
+        ];
+        view! {
+            <tr>
+                {design_heading(app, d, checked.scenario.designs[d].name.clone())}
+                {cells.map(|text| view! { <td>{text}</td> })}
+                <td class="words">{spread.worst_region.clone().unwrap_or("the same everywhere".into())}</td>
+            </tr>
+        }
+    };
+    let rows = move || {
+        let checked = checked.get()?;
+        Some(
+            checked
+                .checks
+                .spread
+                .details
+                .iter()
+                .enumerate()
+                .map(|(d, it)| row(&checked, d, it))
+                .collect_view(),
+        )
+    };
+    when(
+        memo(move || checked.get().is_some_and(|it| !it.checks.spread.details.is_empty())),
+        move || {
+            let titles = ["Worst 5%", "Median", "Chance best", "Worst region"];
+            let head = titles.map(|title| view! { <th scope="col">{title}</th> });
+            let chart =
+                chart(app, |size, it| plot::spread(size, &it.scenario, &it.checks.spread.details));
+            view! { <div class="figures">{chart} {table("Spread of each design", head.into_any(), rows.into_any())}</div> }.into_any()
+        },
+    )
+}
+
+fn comparability(app: App) -> AnyView {
+    let remarks = move || {
+        let checked = app.results.checks.get()?;
+        let check = &checked.checks.comparability;
+        Some(check.details.iter().filter(|it| **it != check.summary).map(remark).collect_view())
+    };
+    remarks.into_any()
+}

@@ -1,0 +1,70 @@
+//! A panel of utility curves for each uncertain parameter.
+
+use leptos::prelude::*;
+
+use crate::analysis::CurvePoint;
+use crate::plot::{self, Curves};
+use crate::ui::controls::{each, figure, when};
+use crate::ui::state::{App, memo};
+
+pub fn curves(app: App) -> AnyView {
+    let count = memo(move || app.results.curves.with(|it| it.as_ref().map_or(0, |it| it.1.len())));
+    let legend = memo(move || with_curves(app, 0, legend).unwrap_or_default());
+    let keys = move || {
+        let key = |(class, text)| view! { <li><span class=format!("key {class}") /> {text}</li> };
+        legend.get().into_iter().map(key).collect_view()
+    };
+    let title = move || {
+        with_curves(app, 0, |it| format!("The {} across the prior", plot::quantity(it.scenario)))
+    };
+    when(memo(move || count.get() > 0), move || {
+        view! {
+            <section class="panel" aria-label="Curves">
+                <div class="heading"><h2>{title}</h2> <ul class="legend">{keys}</ul></div>
+                <div class="figures">{each(count, move |k| panel(app, k))}</div>
+            </section>
+        }
+        .into_any()
+    })
+}
+
+fn with_curves<T>(app: App, k: usize, read: impl Fn(Curves) -> T) -> Option<T> {
+    app.results.curves.with(|curves| {
+        let (scored, panels) = curves.as_ref()?;
+        Some(read(Curves {
+            scenario: &scored.scenario,
+            comparison: &scored.comparison,
+            panel: panels.get(k)?,
+        }))
+    })
+}
+
+/// The class of each key, and what it means.
+fn legend(Curves { scenario, comparison, panel }: Curves) -> Vec<(&'static str, String)> {
+    let averaged = comparison.designs.iter().any(|it| it.at_expected_information.is_some());
+    let banded = panel
+        .curves
+        .iter()
+        .flatten()
+        .any(|it| matches!(it, CurvePoint::Finite { band: Some(_), .. }));
+    let keys = [
+        Some(("solid", format!("expected {}", plot::quantity(scenario)))),
+        averaged.then(|| ("dashed", "at expected information".into())),
+        banded.then(|| ("band", "10–90% over the other parameters".into())),
+    ];
+    keys.into_iter().flatten().collect()
+}
+
+fn panel(app: App, k: usize) -> AnyView {
+    let range = Memo::new(move |last: Option<&Option<[f64; 2]>>| match last {
+        Some(held @ Some(_)) if app.dragging.get() => *held,
+        _ => {
+            app.dragging.track();
+            with_curves(app, k, |curves| curves.range())
+        }
+    });
+    figure(app, "curves", move |size| {
+        let range = range.get()?;
+        with_curves(app, k, |curves| curves.draw(size, range))
+    })
+}

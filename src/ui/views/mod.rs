@@ -1,0 +1,55 @@
+//! The findings, words first.
+
+mod checks;
+mod curves;
+mod scores;
+mod verdict;
+
+use leptos::prelude::*;
+
+pub use checks::checks;
+pub use verdict::verdict;
+
+use super::controls::{marker, when};
+use super::state::{App, memo};
+use crate::scenario::edit::Slot;
+
+pub fn introduction(app: App) -> AnyView {
+    let title = app.watch(|draft| draft.title.clone().unwrap_or("Untitled scenario".into()));
+    Effect::new(move || document().set_title(&format!("{} · Priorwise", title.get())));
+    view! {
+        <div class="introduction">
+            <h1>{title}</h1>
+            <p>{app.watch(|draft| Slot::Notes.read(draft))}</p>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn compare(app: App) -> AnyView {
+    let any_scores = memo(move || {
+        app.results
+            .scores
+            .with(|it| it.as_ref().is_some_and(|it| !it.comparison.designs.is_empty()))
+    });
+    when(any_scores, move || (scores::scores(app), curves::curves(app)).into_any())
+}
+
+/// The head of a design's row in a table.
+fn design_heading(app: App, design: usize, name: String) -> AnyView {
+    view! { <th scope="row"><span class="design">{marker(app, design)} {name}</span></th> }
+        .into_any()
+}
+
+/// A table that scrolls by itself on a narrow screen.
+fn table(label: &'static str, head: AnyView, rows: AnyView) -> AnyView {
+    view! {
+        <div class="table" role="region" aria-label=label tabindex="0">
+            <table>
+                <thead><tr><th scope="col"><span class="unseen">"Design"</span></th> {head}</tr></thead>
+                <tbody>{rows}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}

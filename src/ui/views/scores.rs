@@ -1,0 +1,138 @@
+//! The table of scores, beside the chart in which a reversal is a crossing.
+
+use leptos::prelude::*;
+
+use super::{design_heading, table};
+use crate::analysis::{DesignScores, Ranking, Score, Verdict};
+use crate::scenario::{Design, edit::Form};
+use crate::ui::controls::{each, figure, select, when};
+use crate::ui::state::{App, Scored, memo};
+use crate::{plot, report};
+
+/// A joint prior may have thousands of points; any other can be typed as nominal values.
+const MOST_POINTS_OFFERED: usize = 100;
+
+#[derive(Clone, Default, PartialEq)]
+struct Cell {
+    value: String,
+    detail: String,
+    best: bool,
+}
+
+pub fn scores(app: App) -> AnyView {
+    let scores = app.results.scores;
+    let has_both = memo(move || scores.get().is_some_and(|it| has_both_averages(&it)));
+    let titles = memo(move || scores.get().map(|it| titles(&it)).unwrap_or_default());
+    let head = move || {
+        let title = |(title, formula)| view! { <th scope="col">{title} <span class="maths">{formula}</span></th> };
+        titles.get().into_iter().map(title).collect_view()
+    };
+    let count = memo(move || scores.get().map_or(0, |it| it.comparison.designs.len()));
+    let chart = move || {
+        figure(app, "crossing", move |size| Some(plot::crossing(size, &scores.get()?.comparison)))
+    };
+    view! {
+        <section class="panel scores" aria-label="Comparison">
+            <div class="numbers">
+                {table("Scores", head.into_any(), each(count, move |d| row(app, d)))}
+                <p class="hint">{move || scores.get().map(|it| footnote(&it))}</p>
+                {nominal_point(app)}
+            </div>
+            {when(has_both, chart)}
+        </section>
+    }
+    .into_any()
+}
+
+fn has_both_averages(scored: &Scored) -> bool {
+    scored.comparison.designs.iter().any(|design| design.at_expected_information.is_some())
+}
+
+/// The titles and formulas of the columns, in the order of [`cells`].
+fn titles(scored: &Scored) -> Vec<(String, String)> {
+    let [expected, averaged, local] =
+        report::columns(&scored.scenario).map(|it| (it.title.to_string(), it.formula));
+    let both = has_both_averages(scored).then(|| [averaged, ("Gap".into(), "Jensen".into())]);
+    [expected].into_iter().chain(both.into_iter().flatten()).chain([local]).collect()
+}
+
+fn cells(scored: &Scored, design: &DesignScores) -> Vec<Cell> {
+    let (comparison, loss) = (&scored.comparison, plot::is_loss(&scored.scenario));
+    let absent = || Cell { value: "—".into(), ..Cell::default() };
+    let cell = |score: Option<&Score>, ranking: &Ranking| {
+        let Some(score) = score else { return absent() };
+        let detail = report::status(score).or(score.estimate().map(|it| report::error(it.error)));
+        let best = ranking.verdict == Verdict::Clear && ranking.best.as_ref() == Some(&design.name);
+        Cell {
+            value: report::score(score, loss),
+            detail: detail.unwrap_or_default(),
+            best: best && comparison.designs.len() > 1,
+        }
+    };
+    let gap = design.gap.map_or(absent(), |gap| Cell { value: report::estimate(gap), ..absent() });
+    let averaged =
+        cell(design.at_expected_information.as_ref(), &comparison.at_expected_information);
+    let both = has_both_averages(scored).then_some([averaged, gap]);
+    let (expected, local) = (
+        cell(Some(&design.expected_utility), &comparison.ranking),
+        cell(design.local.as_ref(), &comparison.local),
+    );
+    [expected].into_iter().chain(both.into_iter().flatten()).chain([local]).collect()
+}
+
+fn row(app: App, d: usize) -> AnyView {
+    let row = memo(move || {
+        let scored = app.results.scores.get()?;
+        let design = scored.comparison.designs.get(d)?;
+        Some((design.name.clone(), cells(&scored, design)))
+    });
+    let cell = |Cell { value, detail, best }| {
+        view! {
+            <td class:best=best>
+                {best.then(|| view! { <span class="star" role="img" aria-label="best">"★ "</span> })}
+                <span class="value">{value}</span>
+                <small>{detail}</small>
+            </td>
+        }
+    };
+    let name = memo(move || row.with(|row| row.as_ref().map(|(name, _)| name.clone())));
+    view! {
+        <tr>
+            {move || name.get().map(|name| design_heading(app, d, name))}
+            {move || row.get().map(|(_, cells)| cells.into_iter().map(cell).collect_view())}
+        </tr>
+    }
+    .into_any()
+}
+
+fn footnote(scored: &Scored) -> String {
+    let better = if plot::is_loss(&scored.scenario) { "Smaller" } else { "Larger" };
+    let behind = scored.comparison.designs.iter().filter_map(|design| {
+        let efficiency = design.efficiency.filter(|it| *it > 0.0 && *it < 1.0)?;
+        Some(format!(" {} {}.", design.name, report::efficiency(efficiency)))
+    });
+    let work = report::work(&scored.comparison.integration);
+    format!(
+        "{better} is better; the first column decides.{} By {work}.",
+        behind.collect::<String>()
+    )
+}
+
+/// A design given as a table has a local score only at one of the prior's points.
+fn nominal_point(app: App) -> AnyView {
+    let options = app.watch(|draft| {
+        let tabled = draft.designs.iter().map(Design::form).any(|it| it == Form::Table);
+        let count = draft.prior_table().filter(|_| tabled).map_or(0, |it| draft.point_count(it));
+        let points = (0..count.min(MOST_POINTS_OFFERED))
+            .map(|k| (draft.point_label(k), draft.is_nominal_point(k)));
+        let points: Vec<_> = points.collect();
+        let mean = ("the prior mean".to_owned(), !points.iter().any(|(_, chosen)| *chosen));
+        [mean].into_iter().chain(points).collect::<Vec<_>>()
+    });
+    when(memo(move || options.with(|it| it.len() > 1)), move || {
+        let choose =
+            move |index: usize| app.edit(|draft| draft.set_nominal_point(index.checked_sub(1)));
+        let points = select("Take the local score at".into(), options, Box::new(choose));
+        view! { <label class="row hint">"Take the local score at" {points}</label> }.into_any()
+    })
+}

@@ -1,0 +1,96 @@
+//! The verdict, and whatever qualifies it: faults in the draft, and checks that warn.
+
+use leptos::prelude::*;
+
+use crate::analysis::{Rule, Verdict};
+use crate::report;
+use crate::scenario::{Place, limits};
+use crate::ui::controls::{Icon, button, each, icon, when};
+use crate::ui::state::{App, Tab, describe, memo};
+
+/// Each step multiplies the work, so there must be a last one.
+const MOST_EFFORT: u8 = 4;
+
+pub fn verdict(app: App) -> AnyView {
+    let results = &app.results;
+    let sentences = memo(move || match results.scores.get() {
+        Some(scored) => report::verdict(&scored.scenario, &scored.comparison),
+        None if results.is_stale() => vec!["There is no result yet.".into()],
+        None => vec!["Working it out…".into()],
+    });
+    let sentence = move |index: usize| sentences.with(|it| it.get(index).cloned());
+    let is_reversal = move |index| sentence(index).is_some_and(|it| it.starts_with("Reversal"));
+    let line = move |index: usize| {
+        view! { <p class:reversal=move || is_reversal(index)>{move || sentence(index)}</p> }
+            .into_any()
+    };
+    let rest = each(memo(move || sentences.with(Vec::len).saturating_sub(2)), move |k| line(k + 2));
+    view! {
+        <div class="verdict" class:blocked=move || results.is_stale()>
+            <div role="status" aria-busy=move || (results.busy.get() || app.dragging.get()).to_string()>
+                {[0, 1].map(line)}
+            </div>
+            <span class="working" aria-hidden="true">"refining…"</span>
+            <div class="obstacle" role="alert">{move || obstacle(app)}</div>
+        </div>
+        <div class="remarks" class:stale=move || results.is_stale()>
+            {rest}
+            {when(memo(move || can_refine(app)), move || button("Spend more effort", move || refine(app)))}
+            {when(memo(move || app.tab.get() != Tab::Checks), move || warnings(app))}
+        </div>
+    }
+    .into_any()
+}
+
+/// Why the result is not that of the draft.
+fn obstacle(app: App) -> Option<AnyView> {
+    let text = app.results.failure.get().map(String::from).or_else(|| {
+        let faults = app.results.faults.all.get();
+        let first = describe(&app.draft.get_untracked(), faults.first()?, &Place::default());
+        let more = if faults.len() > 1 {
+            format!(" ({} more to mend.)", faults.len() - 1)
+        } else {
+            String::new()
+        };
+        Some(format!("{}.{more}", first.trim_end_matches('.')).replace("?.", "?"))
+    })?;
+    Some(view! { <p class="warning">{icon(Icon::Warning)} <span>{text}</span></p> }.into_any())
+}
+
+fn fixed_nodes(app: App) -> Option<f64> {
+    app.draft.get().integration.nodes.as_ref()?.number().ok()
+}
+
+fn can_refine(app: App) -> bool {
+    let undecided = app.results.scores.get().is_some_and(|it| {
+        it.comparison.ranking.verdict == Verdict::TooClose
+            && it.comparison.integration.rule != Rule::ExactSum
+    });
+    let has_room = match fixed_nodes(app) {
+        Some(nodes) => nodes < limits::NODES.most as f64,
+        None => app.effort.get() < MOST_EFFORT,
+    };
+    undecided && has_room
+}
+
+fn refine(app: App) {
+    match untrack(|| fixed_nodes(app)) {
+        Some(nodes) => app.edit(|draft| {
+            draft.integration.nodes = Some((10.0 * nodes).min(limits::NODES.most as f64).into());
+        }),
+        None => app.effort.update(|effort| *effort += 1),
+    }
+}
+
+fn warnings(app: App) -> AnyView {
+    let sentences = memo(move || {
+        let checked = app.results.checks.get();
+        let remarks = checked.iter().flat_map(|it| super::checks::summaries(&it.checks));
+        remarks.filter(|remark| remark.warning).map(|it| it.sentence.clone()).collect::<Vec<_>>()
+    });
+    let warning = move |sentence: String| {
+        let why = button("See checks", move || app.tab.set(Tab::Checks));
+        view! { <p class="warning">{icon(Icon::Warning)} <span>{sentence} " " {why}</span></p> }
+    };
+    (move || sentences.get().into_iter().map(warning).collect_view()).into_any()
+}
