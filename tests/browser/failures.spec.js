@@ -1,0 +1,37 @@
+// These provoke console errors on purpose, so they do without the `app` fixture.
+
+import { App, expect, test } from "./app.js";
+
+test("a browser without SIMD is told so", async ({ page, site }) => {
+  await page.addInitScript(() => (WebAssembly.validate = () => false));
+  await page.goto(site);
+  await expect(page.getByText("needs WebAssembly with SIMD")).toBeVisible();
+});
+
+for (const file of ["app-*.wasm", "worker_bg.wasm*"]) {
+  test(`a failed download of ${file} is reported`, async ({ context, page, site }) => {
+    await context.route(`**/${file}`, (route) => route.abort());
+    await page.goto(site);
+    await expect(page.getByText("could not be downloaded")).toBeVisible();
+  });
+}
+
+test("a worker from another release is not trusted", async ({ context, page, site }) => {
+  const body = 'postMessage("0.0.0")';
+  await context.route("**/worker-loader.js*", (it) => it.fulfill({ body, contentType: "text/javascript" }));
+  await page.goto(site);
+  await expect(page.getByText("has been updated")).toBeVisible();
+});
+
+for (const [trouble, handler] of [
+  ["crashes", () => (self.onmessage = () => reportError(new Error("crash")))],
+  ["stops answering", () => (self.onmessage = null)],
+]) {
+  test(`a worker that ${trouble} is replaced`, async ({ page, site }) => {
+    const app = new App(page, site);
+    await app.open();
+    await page.workers()[0].evaluate(handler);
+    await app.box("θ max").fill("3.5");
+    await expect(app.verdict).toContainText(/^A is/);
+  });
+}
