@@ -51,7 +51,15 @@ fn by_nodes(
     });
     let zero = named.is_none().then_some(0.0);
     let (x, y) = ([fewest / 1.3, most * 1.3], padded(extent(values.chain(zero))));
-    let layout = Layout { x, logarithmic: true, y, titles: ["nodes", title], strip: 0.0, named };
+    let layout = Layout {
+        x,
+        marks: None,
+        logarithmic: true,
+        y,
+        titles: ["nodes", title],
+        strip: 0.0,
+        named,
+    };
     let frame = Frame::draw(&mut drawing, layout);
     zero.into_iter().for_each(|y| frame.level(&mut drawing, y, Ink::Muted, Paint::Dashed(1.0)));
     for (d, (ink, estimates)) in series.iter().enumerate() {

@@ -14,6 +14,10 @@ fn ends(design: &DesignScores) -> Option<[f64; 2]> {
     Some([height(&design.expected_utility)?, height(design.at_expected_information.as_ref()?)?])
 }
 
+pub fn can_draw_crossing(comparison: &Comparison) -> bool {
+    comparison.designs.iter().any(|design| ends(design).is_some())
+}
+
 pub fn crossing((width, height): Point, comparison: &Comparison) -> Drawing {
     let lines: Vec<_> =
         comparison.designs.iter().enumerate().filter_map(|(d, it)| Some((d, ends(it)?))).collect();
@@ -26,22 +30,19 @@ pub fn crossing((width, height): Point, comparison: &Comparison) -> Drawing {
     let at = |value: f64| if value.is_finite() { y.at(value) } else { bottom };
 
     let names = comparison.designs.iter().map(|design| text_width(&design.name));
-    let margin = (names.fold(0.0, f64::max) + 22.0).clamp(48.0, (0.34 * width).max(48.0));
-    let sides = [margin, width - margin];
-    let titles = [["expected", "utility"], ["at expected", "information"]];
-    for (side, (x, title)) in sides.into_iter().zip(titles).enumerate() {
+    let margin = (names.fold(0.0, f64::max) + 22.0).min(0.42 * width).max(44.0);
+    let sides = [margin, width - 44.0];
+    for (x, title) in
+        sides.into_iter().zip([["expected", "utility"], ["at expected", "information"]])
+    {
         for (line, y) in title.into_iter().zip([8.0, 22.0]) {
             drawing.label(line.into(), (x, y), Align::Centre, Ink::Muted);
         }
         drawing.rule((x, top - 8.0), (x, bottom + 8.0), Ink::Grid);
-        let tag = |&(d, ends): &(usize, [f64; 2])| {
-            (d, at(ends[side]), comparison.designs[d].name.clone())
-        };
-        let align = [Align::Right, Align::Left][side];
-        drawing.tags(lines.iter().map(tag).collect(), x, [top, bottom], align);
     }
     if singular {
-        drawing.label("−∞".into(), (width / 2.0, bottom), Align::Centre, Ink::Muted);
+        drawing.shape(sides.map(|x| (x, bottom)).into(), Ink::Muted, 0.6, Paint::Dashed(1.0));
+        drawing.label("−∞".into(), (sides[1] + 10.0, bottom), Align::Left, Ink::Muted);
     }
     for (d, ends) in &lines {
         let reversed =
@@ -49,7 +50,11 @@ pub fn crossing((width, height): Point, comparison: &Comparison) -> Drawing {
         let opacity = if reversed || comparison.reversals.is_empty() { 1.0 } else { 0.35 };
         let points = sides.into_iter().zip(ends.map(at)).collect();
         drawing.shape(points, Ink::Design(*d), opacity, Paint::Solid(2.25));
+        drawing.marker(*d, (sides[1], at(ends[1])), 3.8);
     }
+    let tags =
+        lines.iter().map(|&(d, [left, _])| (d, at(left), comparison.designs[d].name.clone()));
+    drawing.tags(tags.collect(), margin + 7.0, [top, bottom], Align::Right);
     drawing
 }
 

@@ -25,20 +25,23 @@ pub struct Curves<'a> {
 }
 
 impl Curves<'_> {
-    /// The vertical range: all that the prior supports, and as much else as will not dwarf it.
+    /// The vertical range: all that is likely, and as much else as will not dwarf it.
     pub fn range(&self) -> [f64; 2] {
-        let means = |supported_only: bool| {
-            let samples = self.samples().filter(move |k| !supported_only || self.supported(*k));
+        let least = if self.panel.discrete { 0.0 } else { 0.005 * self.peak() };
+        let means = |likely_only: bool| {
+            let samples =
+                self.samples().filter(move |k| !likely_only || self.panel.prior[*k] > least);
             samples.flat_map(|k| self.designs().filter_map(move |d| self.mean(d, k)))
         };
         let levels = self.designs().flat_map(|d| self.levels(d)).flatten();
-        let bands =
-            self.samples().flat_map(|k| self.designs().filter_map(move |d| self.band(d, k)));
-        let core = extent(means(true).chain(levels));
+        let bands = self
+            .samples()
+            .filter(|k| self.panel.prior[*k] > least)
+            .flat_map(|k| self.designs().filter_map(move |d| self.band(d, k)));
+        let core = extent(means(true).chain(levels).chain(bands.flatten()));
         padded(core.and_then(|[low, high]| {
-            let room = 0.35 * (high - low);
-            let rest = means(false).chain(bands.flatten());
-            extent(rest.map(|y| y.max(low - room).min(high + room)).chain([low, high]))
+            let room = 0.2 * (high - low);
+            extent(means(false).map(|y| y.max(low - room).min(high + room)).chain([low, high]))
         }))
     }
 
@@ -53,7 +56,8 @@ impl Curves<'_> {
         };
         let titles = [&*parameter_title(&scenario.parameters[panel.parameter]), quantity(scenario)];
         let (logarithmic, named) = (panel.logarithmic, Some(scenario));
-        let layout = Layout { x, logarithmic, y, titles, strip: STRIP, named };
+        let marks = (panel.discrete && panel.x.len() <= 8).then_some(&panel.x[..]);
+        let layout = Layout { x, marks, logarithmic, y, titles, strip: STRIP, named };
         let frame = Frame::draw(&mut drawing, layout);
         self.draw_prior(&mut drawing, &frame);
         self.draw_trouble(&mut drawing, &frame);
@@ -108,20 +112,30 @@ impl Curves<'_> {
         runs.filter_map(|run| Some((key(&run[0])?, run.to_vec()))).collect()
     }
 
+    /// The height of the prior, leaving out the edges, where a density may be unbounded.
+    fn peak(&self) -> f64 {
+        let prior = &self.panel.prior;
+        let inner = prior.windows(3).filter(|it| it[0] > 0.0 && it[2] > 0.0).map(|it| it[1]);
+        let inner = inner.reduce(f64::max).filter(|peak| !self.panel.discrete && *peak > 0.0);
+        inner.unwrap_or(prior.iter().copied().fold(0.0, f64::max))
+    }
+
     /// The prior, in the colour of the design that leads there.
     fn draw_prior(&self, drawing: &mut Drawing, frame: &Frame) {
         let (panel, floor) = (self.panel, frame.baseline);
-        let peak = panel.prior.iter().copied().fold(0.0, f64::max);
-        let peak = if panel.discrete && panel.x.len() <= 3 { 1.0 } else { peak };
-        let top =
-            |k: usize| (frame.x.at(panel.x[k]), floor - (STRIP - 14.0) * panel.prior[k] / peak);
+        // On a fixed scale, a few bars rise and fall with their sliders.
+        let peak = if panel.discrete && panel.x.len() <= 3 { 1.0 } else { self.peak() };
+        let top = |k: usize| {
+            (frame.x.at(panel.x[k]), floor - (STRIP - 14.0) * (panel.prior[k] / peak).min(1.0))
+        };
+        let gaps = self.samples().skip(1).map(|k| top(k).0 - top(k - 1).0);
+        let half_bar = (0.4 * gaps.fold(f64::INFINITY, f64::min)).clamp(1.0, 9.0);
         drawing.label("prior".into(), (0.0, floor - 10.0), Align::Left, Ink::Muted);
         for (leader, mut run) in self.runs(|k| Some(panel.leader[k])) {
             let ink = leader.map_or(Ink::Muted, Ink::Design);
             if panel.discrete {
-                let half = (60.0 / panel.x.len() as f64).clamp(0.75, 9.0);
                 for (x, y) in run.into_iter().map(top) {
-                    drawing.rectangle((x - half, y), (x + half, floor), ink, 0.55);
+                    drawing.rectangle((x - half_bar, y), (x + half_bar, floor), ink, 0.55);
                 }
                 continue;
             }
@@ -130,11 +144,14 @@ impl Curves<'_> {
             run.extend(Some(next).filter(|k| *k < panel.x.len() && self.supported(*k)));
             let mut outline: Vec<_> = run.into_iter().map(top).collect();
             let (left, right) = (outline[0].0, outline[outline.len() - 1].0);
+            let roomy = extent(outline.iter().filter(|(_, y)| floor - y > 14.0).map(|(x, _)| *x));
             drawing.shape(outline.clone(), ink, 1.0, Paint::Solid(1.25));
             outline.extend([(right, floor), (left, floor)]);
             drawing.shape(outline, ink, 0.22, Paint::Fill);
-            if let Some(design) = leader.filter(|_| right - left > 16.0) {
-                drawing.marker(design, ((left + right) / 2.0, floor - 10.0), 3.2);
+            if let (Some(design), Some([from, to])) = (leader, roomy)
+                && to - from > 14.0
+            {
+                drawing.marker(design, ((from + to) / 2.0, floor - 8.0), 3.2);
             }
         }
     }
@@ -153,7 +170,7 @@ impl Curves<'_> {
             drawing.rectangle((left - reach, top), (right + reach, bottom), Ink::Warning, 0.1);
             drawing.label(
                 word.into(),
-                ((left + right) / 2.0, top + 9.0),
+                ((left + right) / 2.0, top - 7.0),
                 Align::Centre,
                 Ink::Warning,
             );

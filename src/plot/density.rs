@@ -7,8 +7,8 @@ use crate::prior::Distribution;
 use crate::report::number;
 use crate::scenario::edit::Track;
 
-/// Half a slider's thumb, so that a value lies right above the thumb that sets it.
-const INSET: f64 = 8.0;
+/// Room for the end labels. The style sheet allows for it, so a value lies right above its thumb.
+const INSET: f64 = 28.0;
 
 pub fn prior_summary(prior: &Distribution) -> String {
     let [mean, low, high] =

@@ -14,6 +14,8 @@ pub struct Frame {
 
 pub struct Layout<'a> {
     pub x: [f64; 2],
+    /// Values to mark on the horizontal axis, in place of round ones.
+    pub marks: Option<&'a [f64]>,
     pub logarithmic: bool,
     pub y: [f64; 2],
     pub titles: [&'a str; 2],
@@ -29,7 +31,7 @@ impl Frame {
         let baseline = height - 38.0;
         let y =
             Axis { range: layout.y, pixels: [baseline - layout.strip, 26.0], logarithmic: false };
-        let rows = y.ticks(30.0);
+        let rows = y.ticks(24.0);
         let widest = |texts: Vec<String>| texts.iter().map(|it| text_width(it)).fold(0.0, f64::max);
         let left = widest(rows.iter().copied().map(tick_text).collect()).max(26.0) + 8.0;
         let names = layout.named.iter().flat_map(|it| &it.designs).map(|it| it.name.clone());
@@ -45,7 +47,9 @@ impl Frame {
             drawing.label(tick_text(tick), (left - 7.0, at), Align::Right, Ink::Muted);
         }
         drawing.rule((left, baseline + 0.5), (right, baseline + 0.5), Ink::Muted);
-        for tick in x.ticks(48.0) {
+        for tick in
+            layout.marks.map_or_else(|| x.ticks((width / 11.0).clamp(44.0, 90.0)), Vec::from)
+        {
             let at = x.at(tick).floor() + 0.5;
             drawing.rule((at, baseline), (at, baseline + 4.0), Ink::Muted);
             drawing.label(tick_text(tick), (at, baseline + 13.0), Align::Centre, Ink::Muted);

@@ -12,7 +12,7 @@ mod spread;
 mod style;
 
 pub use accuracy::{lead_by_nodes, scores_by_nodes};
-pub use crossing::crossing;
+pub use crossing::{can_draw_crossing, crossing};
 pub use curves::{Curves, parameter_title};
 pub use density::{density, prior_summary};
 pub use drawing::{Drawing, Point, Readout};
@@ -20,20 +20,16 @@ pub use render::OVERSAMPLING;
 pub use spread::spread;
 pub use style::{Ink, Theme, marker};
 
-use crate::scenario::{Model, Scenario};
-
-pub fn is_loss(scenario: &Scenario) -> bool {
-    matches!(scenario.model, Model::Utility { loss: true })
-}
+use crate::scenario::Scenario;
 
 /// The word for what is plotted.
 pub fn quantity(scenario: &Scenario) -> &'static str {
-    if is_loss(scenario) { "loss" } else { "utility" }
+    if scenario.is_loss() { "loss" } else { "utility" }
 }
 
 /// A utility as the user entered it: findings negate a loss.
 pub fn shown(scenario: &Scenario, utility: f64) -> f64 {
-    if is_loss(scenario) { 0.0 - utility } else { utility }
+    if scenario.is_loss() { 0.0 - utility } else { utility }
 }
 
 /// Such as "A 0.65, B 0.67".

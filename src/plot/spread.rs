@@ -19,6 +19,7 @@ pub fn spread(size: Point, scenario: &Scenario, spreads: &[Spread]) -> Drawing {
     let all = (0..spreads.len()).flat_map(|d| (0..count).filter_map(move |k| value(d, k)));
     let layout = Layout {
         x: [0.0, 100.0],
+        marks: None,
         logarithmic: false,
         y: padded(extent(all)),
         titles: ["% of the prior, worst cases first", what],

@@ -71,7 +71,7 @@ fn designs_at_one_height_are_all_named() {
     scenario.copy_design(1);
     let chart = &figures(&scenario, (300.0, 200.0))[0];
     for name in ["A", "B", "B 2"] {
-        assert_eq!(chart.labels.iter().filter(|label| label.text == name).count(), 2);
+        assert_eq!(chart.labels.iter().filter(|label| label.text == name).count(), 1);
     }
     assert!(chart.summary.contains("B and A cross"));
 }

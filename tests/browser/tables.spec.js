@@ -19,7 +19,7 @@ test("keys move, select, copy and cancel", async ({ app }) => {
   await app.cell(TABLE, 1, 1).click();
   for (const key of ["Enter", "ArrowRight", "x"]) await app.page.keyboard.press(key);
   await expect(app.cell(TABLE, 2, 2)).toHaveClass(/invalid/);
-  await expect(app.page.getByText("Runs, row 2: “x” is not a number")).toBeVisible();
+  await expect(app.page.getByRole("group", { name: "Design two" })).toContainText("Runs, row 2: “x”");
   for (const key of ["Escape", "Shift+ArrowUp", "Shift+ArrowLeft", "ControlOrMeta+c"]) {
     await app.page.keyboard.press(key);
   }

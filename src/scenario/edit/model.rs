@@ -49,6 +49,10 @@ impl Scenario {
         if let Model::Regression(regression) = &mut self.model { Some(regression) } else { None }
     }
 
+    pub fn is_loss(&self) -> bool {
+        ModelKind::of(&self.model) == ModelKind::Loss
+    }
+
     pub fn factors(&self) -> &[Factor] {
         self.regression().map_or(&[], |regression| &regression.factors)
     }

@@ -109,7 +109,7 @@ impl PriorKind {
 
 impl Scenario {
     /// The prior of a parameter, if it is valid and not a column of the joint table.
-    pub fn distribution(&self, index: usize) -> Option<Distribution> {
+    pub(crate) fn distribution(&self, index: usize) -> Option<Distribution> {
         Distribution::new(&self.parameters.get(index)?.prior, &Place::default()).ok()
     }
 

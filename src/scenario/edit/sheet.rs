@@ -83,7 +83,7 @@ impl Sheet {
 
     /// Whether a row belongs to the same matrix as the one above it.
     pub fn continues(self, scenario: &Scenario, row: usize) -> bool {
-        !row.is_multiple_of(self.order(scenario))
+        matches!(self, Self::Matrices(_)) && !row.is_multiple_of(self.order(scenario))
     }
 
     /// Each row's share of the total, where the table has valid relative weights.

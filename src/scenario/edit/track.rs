@@ -17,17 +17,18 @@ impl Track {
         Self { low, high, logarithmic: false }
     }
 
-    /// Round ends that leave room on both sides of a range, but do not cross zero for it.
-    fn around([low, high]: [f64; 2], room: f64, logarithmic: bool) -> Option<Self> {
-        let track = if logarithmic && low > 0.0 {
+    /// Round ends that leave room on both sides of a range.
+    fn around(Need { range: [low, high], room, spacing }: Need) -> Option<Self> {
+        let track = if spacing == Spacing::Logarithmic {
             let decade = |exponent: f64| rounded(10f64.powf(exponent), 1);
             let (low, high) = (low.log10() - room / 2.0, high.log10() + room / 2.0);
-            Self { low: decade(low.floor()), high: decade(high.ceil()), logarithmic }
+            Self { low: decade(low.floor()), high: decade(high.ceil()), logarithmic: true }
         } else {
-            let single = if high == 0.0 { 2.0 } else { 2.0 * high.abs() };
-            let room = room * if high > low { high - low } else { single };
-            let from = if low > 0.0 { (low - room).max(0.0) } else { low - room };
-            let to = if high < 0.0 { (high + room).min(0.0) } else { high + room };
+            let single = if high == 0.0 { 1.0 } else { high.abs() };
+            let room = if high > low { room * (high - low) } else { 2.0 * room * single };
+            let stops = spacing == Spacing::StopsAtZero;
+            let from = if stops && low > 0.0 { (low - room).max(0.0) } else { low - room };
+            let to = if stops && high < 0.0 { (high + room).min(0.0) } else { high + room };
             let unit = 10f64.powf(((to - from) / 5.0).log10().floor());
             let snap = |units: f64| rounded(units * unit, 14) + 0.0;
             Self::linear(snap((from / unit + 1e-9).floor()), snap((to / unit - 1e-9).ceil()))
@@ -40,11 +41,13 @@ impl Track {
         low < high && (high - low).is_normal()
     }
 
-    /// Whether `range` lies clear of the ends, and is not lost on a track far too wide for it.
-    fn suits(self, [low, high]: [f64; 2]) -> bool {
+    /// Whether the range lies clear of the ends, and is not lost on a track far too wide for it.
+    fn suits(self, &Need { range: [low, high], spacing, .. }: &Need) -> bool {
         let clear = (self.low < low || self.low == 0.0 && low == 0.0) && high < self.high;
         let size = if high > low { self.position(high) - self.position(low) } else { high.abs() };
-        clear && (size >= 3.0 * self.step() || size == 0.0 || self.logarithmic && high == low)
+        clear
+            && self.logarithmic == (spacing == Spacing::Logarithmic)
+            && (size >= 3.0 * self.step() || size == 0.0)
     }
 
     /// Where a value lies on the slider's own scale.
@@ -122,9 +125,8 @@ impl Tracks {
             for scale in own.chain([AXIS]) {
                 let key = (i, String::from(scale));
                 let old = self.0.get(&key).copied();
-                let new = needs(scenario, i, scale).and_then(|(range, room, logarithmic)| {
-                    let kept = old.filter(|old| old.logarithmic == logarithmic && old.suits(range));
-                    kept.or_else(|| Track::around(range, room, logarithmic))
+                let new = need(scenario, i, scale).and_then(|need| {
+                    old.filter(|old| old.suits(&need)).or_else(|| Track::around(need))
                 });
                 fitted.extend(new.or(old).map(|track| (key, track)));
             }
@@ -154,22 +156,43 @@ impl Tracks {
     }
 }
 
-/// The range that a track must hold, the room to leave about it, and whether it spans decades.
-fn needs(scenario: &Scenario, i: usize, scale: &'static str) -> Option<([f64; 2], f64, bool)> {
+/// What a track must hold.
+struct Need {
+    range: [f64; 2],
+    /// To leave on each side, as a share of the range.
+    room: f64,
+    spacing: Spacing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Spacing {
+    Linear,
+    /// Linear, but the room is not taken on the far side of zero.
+    StopsAtZero,
+    Logarithmic,
+}
+
+fn need(scenario: &Scenario, i: usize, name: &'static str) -> Option<Need> {
     let distribution = scenario.distribution(i)?;
     let setting = |key| Slot::Setting(i, key).number(scenario);
-    Some(match scale {
+    Some(match name {
         AXIS => {
             let kind = PriorKind::of(&scenario.parameters[i].prior);
             let hold = |[low, high]: [f64; 2], x: f64| [low.min(x), high.max(x)];
             let range = setting("mean").into_iter().fold(distribution.bulk(), hold);
             let tails = matches!(kind, PriorKind::Normal | PriorKind::LogNormal | PriorKind::Gamma);
-            (range, if tails { 0.15 } else { 0.5 }, distribution.logarithmic())
+            let decades = distribution.logarithmic() && range[0] > 0.0;
+            let spacing = if decades { Spacing::Logarithmic } else { Spacing::StopsAtZero };
+            Need { range, room: if tails { 0.15 } else { 0.5 }, spacing }
         }
         "log_mean" => {
             let (mean, sd) = (setting("log_mean")?, setting("log_sd")?);
-            ([mean - sd / 10.0, mean + sd / 10.0], 10.0, false)
+            Need {
+                range: [mean - sd / 10.0, mean + sd / 10.0],
+                room: 10.0,
+                spacing: Spacing::Linear,
+            }
         }
-        _ => ([setting(scale)?; 2], 1.0, false),
+        _ => Need { range: [setting(name)?; 2], room: 1.0, spacing: Spacing::StopsAtZero },
     })
 }

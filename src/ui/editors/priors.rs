@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 
 use super::{adder, correlations, naming, points, row};
-use crate::plot;
 use crate::scenario::edit::{PriorKind, Slot};
 use crate::scenario::{Place, limits};
 use crate::ui::controls::*;
 use crate::ui::state::{App, memo};
+use crate::{plot, prior::Distribution};
 
 const KINDS: [(PriorKind, &str); 10] = [
     (PriorKind::Fixed, "Fixed"),
@@ -65,10 +65,16 @@ fn parameter(app: App, i: usize) -> AnyView {
 }
 
 fn settings(app: App, i: usize, kind: PriorKind) -> AnyView {
-    let distribution = move || app.draft.get().distribution(i);
+    let prior = app.watch(move |draft| Some(draft.parameters.get(i)?.prior.clone()));
+    let distribution =
+        memo(move || prior.with(|it| Distribution::new(it.as_ref()?, &Place::default()).ok()));
     let density = kind.is_continuous().then(|| {
         figure(app, "density", move |size| {
-            Some(plot::density(size, &distribution()?, app.tracks.with(|tracks| tracks.axis(i))?))
+            Some(plot::density(
+                size,
+                &distribution.get()?,
+                app.tracks.with(|tracks| tracks.axis(i))?,
+            ))
         })
     });
     let sliders = kind.settings().iter().map(|key| {
@@ -89,7 +95,7 @@ fn settings(app: App, i: usize, kind: PriorKind) -> AnyView {
     let gist = memo(move || match kind {
         PriorKind::Fixed => "no uncertainty".into(),
         PriorKind::Joint => "a column of the table below".into(),
-        _ => distribution().map(|prior| plot::prior_summary(&prior)).unwrap_or_default(),
+        _ => distribution.get().map(|prior| plot::prior_summary(&prior)).unwrap_or_default(),
     });
     let points = (kind == PriorKind::Discrete).then(|| points::discrete(app, i));
     (density, sliders.collect_view(), points, options(app, i, kind, gist)).into_any()

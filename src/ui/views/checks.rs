@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::{design_heading, table};
-use crate::analysis::{Checks, Remark, Spread, Trouble};
+use crate::analysis::{Checks, Remark, Rule, Spread, Trouble};
 use crate::plot::{self, Drawing, Point};
 use crate::report;
 use crate::ui::controls::{Icon, button, figure, icon, marker, when};
@@ -32,38 +32,50 @@ pub fn summaries(checks: &Checks) -> [&Remark; 4] {
 pub fn checks(app: App) -> AnyView {
     let checked = app.results.checks;
     when(memo(move || checked.with(Option::is_some)), move || {
+        let jensen = move || {
+            let remark = remark(checked.get()?.checks.jensen.as_ref()?, None);
+            Some(view! { <div class="panel">{remark}</div> })
+        };
         let cards = [support(app), accuracy(app), spread(app), comparability(app)];
         view! {
-            <p class="lead">{move || checked.get().map(|it| lead(&it.checks))}</p>
+            <p class="lead">{move || checked.get().map(|it| overall(&it.checks).sentence)}</p>
             {cards.into_iter().enumerate().map(|(k, evidence)| card(app, k, evidence)).collect_view()}
-            {move || checked.get()?.checks.jensen.as_ref().map(remark)}
+            {jensen}
         }
         .into_any()
     })
 }
 
-fn lead(checks: &Checks) -> String {
+pub fn overall(checks: &Checks) -> Remark {
     let warned = TITLES.iter().zip(summaries(checks)).filter(|(_, remark)| remark.warning);
-    match warned.map(|(title, _)| title.to_lowercase()).collect::<Vec<_>>() {
-        none if none.is_empty() => "All four checks pass.".into(),
-        titles => format!("Take care over {}.", report::list(&titles)),
-    }
+    let titles: Vec<_> = warned.map(|(title, _)| title.to_lowercase()).collect();
+    let sentence = match titles.len() {
+        0 => "All four checks pass.".into(),
+        1 => format!("The check on {} gives a warning.", titles[0]),
+        _ => format!("The checks on {} give warnings.", report::list(&titles)),
+    };
+    Remark { warning: !titles.is_empty(), sentence }
 }
 
-fn remark(remark: &Remark) -> AnyView {
+pub fn remark(remark: &Remark, action: Option<AnyView>) -> AnyView {
     let (class, picture, word) = match remark.warning {
         true => ("warning", Icon::Warning, "Warning: "),
         false => ("pass", Icon::Pass, "Pass: "),
     };
-    let sentence = remark.sentence.clone();
-    view! { <p class=class>{icon(picture)} <span><span class="unseen">{word}</span> {sentence}</span></p> }.into_any()
+    view! {
+        <p class=class>
+            {icon(picture)}
+            <span><span class="unseen">{word}</span> {remark.sentence.clone()} " " {action}</span>
+        </p>
+    }
+    .into_any()
 }
 
 fn card(app: App, k: usize, evidence: AnyView) -> AnyView {
     view! {
         <section class="panel stack" aria-label=TITLES[k]>
             <div class="heading"><h2>{TITLES[k]}</h2> <span class="hint">{QUESTIONS[k]}</span></div>
-            {move || app.results.checks.get().map(|it| remark(summaries(&it.checks)[k]))}
+            {move || app.results.checks.get().map(|it| remark(summaries(&it.checks)[k], None))}
             {evidence}
         </section>
     }
@@ -106,11 +118,13 @@ fn accuracy(app: App) -> AnyView {
     let any = move |test: fn(&Checks) -> bool| {
         memo(move || app.results.checks.get().is_some_and(|it| test(&it.checks)))
     };
-    let has_scores = any(|it| {
-        let stages = &it.accuracy.details;
-        stages.len() > 1
-            && stages.iter().any(|stage| stage.expected_utility.iter().any(Option::is_some))
+    let finite = any(|it| {
+        it.accuracy.details.iter().any(|stage| stage.expected_utility.iter().any(Option::is_some))
     });
+    let exact = move || {
+        app.results.scores.get().is_some_and(|it| it.comparison.integration.rule == Rule::ExactSum)
+    };
+    let has_scores = memo(move || finite.get() && !exact());
     let has_lead = any(|it| it.accuracy.details.iter().any(|stage| stage.lead.is_some()));
     when(has_scores, move || {
         let scores = chart(app, |size, it| {
@@ -158,7 +172,7 @@ fn spread(app: App) -> AnyView {
     when(
         memo(move || checked.get().is_some_and(|it| !it.checks.spread.details.is_empty())),
         move || {
-            let titles = ["Worst 5%", "Median", "Chance best", "Worst region"];
+            let titles = ["5% are worse than", "Median", "Chance of being best", "Worst region"];
             let head = titles.map(|title| view! { <th scope="col">{title}</th> });
             let chart =
                 chart(app, |size, it| plot::spread(size, &it.scenario, &it.checks.spread.details));
@@ -171,7 +185,14 @@ fn comparability(app: App) -> AnyView {
     let remarks = move || {
         let checked = app.results.checks.get()?;
         let check = &checked.checks.comparability;
-        Some(check.details.iter().filter(|it| **it != check.summary).map(remark).collect_view())
+        Some(
+            check
+                .details
+                .iter()
+                .filter(|it| **it != check.summary)
+                .map(|it| remark(it, None))
+                .collect_view(),
+        )
     };
     remarks.into_any()
 }

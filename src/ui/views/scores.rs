@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::{design_heading, table};
-use crate::analysis::{DesignScores, Ranking, Score, Verdict};
+use crate::analysis::{DesignScores, Estimate, Ranking, Score, Verdict};
 use crate::scenario::{Design, edit::Form};
 use crate::ui::controls::{each, figure, select, when};
 use crate::ui::state::{App, Scored, memo};
@@ -16,15 +16,17 @@ const MOST_POINTS_OFFERED: usize = 100;
 struct Cell {
     value: String,
     detail: String,
+    error: Option<String>,
     best: bool,
 }
 
 pub fn scores(app: App) -> AnyView {
     let scores = app.results.scores;
-    let has_both = memo(move || scores.get().is_some_and(|it| has_both_averages(&it)));
+    let has_lines =
+        memo(move || scores.get().is_some_and(|it| plot::can_draw_crossing(&it.comparison)));
     let titles = memo(move || scores.get().map(|it| titles(&it)).unwrap_or_default());
     let head = move || {
-        let title = |(title, formula)| view! { <th scope="col">{title} <span class="maths">{formula}</span></th> };
+        let title = |(title, formula): (String, String)| view! { <th scope="col">{title} {typeset(&formula)}</th> };
         titles.get().into_iter().map(title).collect_view()
     };
     let count = memo(move || scores.get().map_or(0, |it| it.comparison.designs.len()));
@@ -38,7 +40,7 @@ pub fn scores(app: App) -> AnyView {
                 <p class="hint">{move || scores.get().map(|it| footnote(&it))}</p>
                 {nominal_point(app)}
             </div>
-            {when(has_both, chart)}
+            {when(has_lines, chart)}
         </section>
     }
     .into_any()
@@ -52,20 +54,30 @@ fn has_both_averages(scored: &Scored) -> bool {
 fn titles(scored: &Scored) -> Vec<(String, String)> {
     let [expected, averaged, local] =
         report::columns(&scored.scenario).map(|it| (it.title.to_string(), it.formula));
-    let both = has_both_averages(scored).then(|| [averaged, ("Gap".into(), "Jensen".into())]);
+    let both =
+        has_both_averages(scored).then(|| [averaged, ("Jensen’s gap".into(), String::new())]);
     [expected].into_iter().chain(both.into_iter().flatten()).chain([local]).collect()
 }
 
 fn cells(scored: &Scored, design: &DesignScores) -> Vec<Cell> {
-    let (comparison, loss) = (&scored.comparison, plot::is_loss(&scored.scenario));
+    let (comparison, loss) = (&scored.comparison, scored.scenario.is_loss());
     let absent = || Cell { value: "—".into(), ..Cell::default() };
     let cell = |score: Option<&Score>, ranking: &Ranking| {
         let Some(score) = score else { return absent() };
-        let detail = report::status(score).or(score.estimate().map(|it| report::error(it.error)));
+        // An error that cannot reach the digits shown is left to the tooltip and the footnote.
+        let blurs = |it: &Estimate| {
+            report::estimate(*it) != report::estimate(Estimate { error: 0.0, ..*it })
+        };
+        let error = |it: Estimate| report::error(it.error);
+        let value = report::score(score, loss);
+        let status = report::status(score)
+            .map(|it| it.trim_start_matches(&value).trim_start_matches([':', ' ']).into());
+        let detail = status.or(score.estimate().filter(blurs).map(error));
         let best = ranking.verdict == Verdict::Clear && ranking.best.as_ref() == Some(&design.name);
         Cell {
-            value: report::score(score, loss),
+            value,
             detail: detail.unwrap_or_default(),
+            error: score.estimate().map(error),
             best: best && comparison.designs.len() > 1,
         }
     };
@@ -86,9 +98,9 @@ fn row(app: App, d: usize) -> AnyView {
         let design = scored.comparison.designs.get(d)?;
         Some((design.name.clone(), cells(&scored, design)))
     });
-    let cell = |Cell { value, detail, best }| {
+    let cell = |Cell { value, detail, error, best }| {
         view! {
-            <td class:best=best>
+            <td class:best=best title=error>
                 {best.then(|| view! { <span class="star" role="img" aria-label="best">"★ "</span> })}
                 <span class="value">{value}</span>
                 <small>{detail}</small>
@@ -106,16 +118,33 @@ fn row(app: App, d: usize) -> AnyView {
 }
 
 fn footnote(scored: &Scored) -> String {
-    let better = if plot::is_loss(&scored.scenario) { "Smaller" } else { "Larger" };
-    let behind = scored.comparison.designs.iter().filter_map(|design| {
-        let efficiency = design.efficiency.filter(|it| *it > 0.0 && *it < 1.0)?;
-        Some(format!(" {} {}.", design.name, report::efficiency(efficiency)))
+    let better = if scored.scenario.is_loss() { "Smaller" } else { "Larger" };
+    let designs = &scored.comparison.designs;
+    let behind = designs.iter().filter_map(|design| {
+        let efficiency = design.efficiency.filter(|it| *it > 0.0 && *it < 1.0 - 1e-9)?;
+        Some(format!("; {} {}", design.name, report::efficiency(efficiency)))
     });
+    let scores = designs
+        .iter()
+        .flat_map(|it| [Some(&it.expected_utility), it.at_expected_information.as_ref()]);
+    let error = scores.filter_map(|score| Some(score?.estimate()?.error)).reduce(f64::max);
     let work = report::work(&scored.comparison.integration);
+    let accuracy = error.map(|error| format!("\nAccuracy: {} ({work}).", report::error(error)));
     format!(
-        "{better} is better; the first column decides.{} By {work}.",
-        behind.collect::<String>()
+        "{better} is better, and the first column decides{}.{}",
+        behind.collect::<String>(),
+        accuracy.unwrap_or_default()
     )
+}
+
+/// A formula with its variables in italics.
+fn typeset(formula: &str) -> AnyView {
+    let is_variable = |c: char| "IULθλ".contains(c);
+    let parts = formula.split_inclusive(is_variable).map(|part| {
+        let upright = part.trim_end_matches(is_variable);
+        view! { {upright.to_owned()} <var>{part[upright.len()..].to_owned()}</var> }
+    });
+    view! { <span class="maths">{parts.collect_view()}</span> }.into_any()
 }
 
 /// A design given as a table has a local score only at one of the prior's points.

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::analysis::{Rule, Verdict};
+use super::checks::{overall, remark, summaries};
+use crate::analysis::{Remark, Rule, Verdict};
 use crate::report;
 use crate::scenario::{Place, limits};
 use crate::ui::controls::{Icon, button, each, icon, when};
@@ -82,15 +83,18 @@ fn refine(app: App) {
     }
 }
 
+/// There is a line even when all is well, so that the page does not jump as warnings come and go.
 fn warnings(app: App) -> AnyView {
-    let sentences = memo(move || {
-        let checked = app.results.checks.get();
-        let remarks = checked.iter().flat_map(|it| super::checks::summaries(&it.checks));
-        remarks.filter(|remark| remark.warning).map(|it| it.sentence.clone()).collect::<Vec<_>>()
+    let remarks = memo(move || {
+        let checked = app.results.checks.get()?;
+        let warnings = summaries(&checked.checks).into_iter().filter(|it| it.warning).cloned();
+        Some(
+            Some(warnings.collect::<Vec<_>>())
+                .filter(|it| !it.is_empty())
+                .unwrap_or(vec![overall(&checked.checks)]),
+        )
     });
-    let warning = move |sentence: String| {
-        let why = button("See checks", move || app.tab.set(Tab::Checks));
-        view! { <p class="warning">{icon(Icon::Warning)} <span>{sentence} " " {why}</span></p> }
-    };
-    (move || sentences.get().into_iter().map(warning).collect_view()).into_any()
+    let line =
+        move |it: Remark| remark(&it, Some(button("See checks", move || app.tab.set(Tab::Checks))));
+    (move || remarks.get().into_iter().flatten().map(line).collect_view()).into_any()
 }
