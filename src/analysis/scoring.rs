@@ -97,9 +97,14 @@ impl Scoring {
             let estimate = paired.score.estimate()?;
             let tolerance =
                 self.integrator.tolerance * paired.scale.min(estimate.value.abs().max(1.0));
-            let is_unmet = estimate.error > tolerance && estimate.error > 2.0 * paired.rounding;
-            is_unmet
-                .then(|| Goal { of: paired.of.clone(), tolerance: tolerance.max(paired.rounding) })
+            let floor = || paired.rounding + self.integrator.error(&paired.of).1;
+            let is_unmet = estimate.error > tolerance && estimate.error > 2.0 * floor();
+            // A hopeless goal must not take all the work from the others.
+            is_unmet.then(|| Goal {
+                of: paired.of.clone(),
+                scale: paired.scale,
+                tolerance: tolerance.max(floor()).max(estimate.error / 1e3),
+            })
         };
         let goals: Vec<Goal> = self
             .expected_utility
@@ -117,7 +122,13 @@ impl Scoring {
                     && integrator.rule == Rule::Quadrature
                     && error > 0.5 * paired.scale;
                 if paired.score.estimate().is_some() && (stuck > 1e-3 * paired.scale || is_wild) {
-                    paired.score = unreliable("the average does not settle as it is refined");
+                    paired.score =
+                        unreliable(match integrator.survey.unresolved(&paired.of) > stuck / 2.0 {
+                            true => {
+                                "much of the prior lies too close to its edge to be told from it"
+                            }
+                            false => "the average does not settle as it is refined",
+                        });
                 }
             }
         }
@@ -137,8 +148,7 @@ impl Scoring {
     }
 
     fn expected(&mut self, design: usize, mean: &Tally) -> Paired {
-        if let Some(score) = self.trouble(design, mean, true).or_else(|| self.divergence(design, 0))
-        {
+        if let Some(score) = self.trouble(design, mean, true) {
             return Paired::alone(design, score);
         }
         let (integrand, ledger) = (&self.integrator.integrand, mean.ledgers[design]);
@@ -162,7 +172,10 @@ impl Scoring {
         }
         let summing =
             8.0 * f64::EPSILON * (ledger.size + integrand.records[design].reference.abs());
-        self.finite(design, value, scale, of, ledger.rounding + summing + 1e3 * lost * scale)
+        self.unless_divergent(
+            self.finite(design, value, scale, of, ledger.rounding + summing + 1e3 * lost * scale),
+            0,
+        )
     }
 
     fn averaged(&mut self, design: usize, mean: &Tally) -> Paired {
@@ -171,14 +184,13 @@ impl Scoring {
             return self.expected_utility[design].clone();
         }
         // Without targets, a singular matrix still takes part in the average.
-        let trouble = self.trouble(design, mean, problem.criterion.targets.is_some());
-        if let Some(score) = trouble.or_else(|| self.divergence(design, 1)) {
+        if let Some(score) = self.trouble(design, mean, problem.criterion.targets.is_some()) {
             return Paired::alone(design, score);
         }
         let integrand = &self.integrator.integrand;
         let (signals, record) = (integrand.information_signals(design), &integrand.records[design]);
         let average = &mean.signals[signals.clone()];
-        match problem.criterion.of_average(average, record.basis()) {
+        let paired = match problem.criterion.of_average(average, record.basis()) {
             Some(linear) => {
                 let of = Combination(signals.zip(linear.slopes).collect());
                 let scale = problem.criterion.scale(linear.value);
@@ -202,7 +214,8 @@ impl Scoring {
                 design,
                 unreliable("a sliver of the prior swamps the averaged information"),
             ),
-        }
+        };
+        self.unless_divergent(paired, 1)
     }
 
     fn finite(
@@ -241,8 +254,20 @@ impl Scoring {
         })
     }
 
-    fn divergence(&self, design: usize, signal: usize) -> Option<Score> {
-        let Divergence { parameter, near } = self.integrator.survey.divergences[design][signal]?;
+    /// `signal` is 0 for the utility and 1 for the information.
+    fn unless_divergent(&self, paired: Paired, signal: usize) -> Paired {
+        let is_harmless = |divergence: &&Divergence| {
+            divergence
+                .last_seen
+                .as_ref()
+                .is_some_and(|signals| paired.of.of(signals).abs() < 1e-12 * paired.scale)
+        };
+        let mut divergences = self.integrator.survey.divergences[paired.design][signal].iter();
+        let Some(&Divergence { parameter, near, .. }) =
+            divergences.find(|divergence| !is_harmless(divergence))
+        else {
+            return paired;
+        };
         let (what, name) = (["utility", "information"][signal], &self.names[parameter]);
         let [low, high] = self.problem.parameters.marginals[parameter].bulk();
         let place = match near {
@@ -253,7 +278,10 @@ impl Scoring {
                 report::number(if near.abs() < 1e-7 * (high - low) { 0.0 } else { near })
             ),
         };
-        Some(unreliable(&format!("the {what} grows {place} for its average to settle")))
+        Paired::alone(
+            paired.design,
+            unreliable(&format!("the {what} grows {place} for its average to settle")),
+        )
     }
 }
 

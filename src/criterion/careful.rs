@@ -13,9 +13,9 @@ use crate::{
     scenario::CriterionKind,
 };
 
-/// The precisions tried after f64's own. The last resolves a curve within 1e-600 of its plateau.
-const MORE_BITS: [u64; 2] = [256, 2048];
-
+/// The precisions tried after f64's own, each with its cost relative to that. The last resolves a
+/// curve within 1e-600 of its plateau.
+const MORE_BITS: [(u64, u64); 2] = [(256, 30), (2048, 200)];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flaw {
     /// `doubtful` if more digits might show that it is not.
@@ -41,15 +41,15 @@ pub struct Assessment {
     /// Rows whose outer products sum to I; none where it does not exist.
     pub rows: Vec<Row>,
     pub precision: Precision,
-    /// Whether more than 53 bits were tried.
-    pub escalated: bool,
+    /// The work done, in passes of 53 bits.
+    pub passes: u64,
     /// A log determinant of whatever rank was found, which a shaken run must reproduce.
     fingerprint: f64,
 }
 
 impl Assessment {
     fn new(utility: Result<f64, Flaw>, error: f64, rows: Vec<Row>, precision: &Precision) -> Self {
-        Self { utility, error, rows, precision: *precision, escalated: false, fingerprint: 0.0 }
+        Self { utility, error, rows, precision: *precision, passes: 1, fingerprint: 0.0 }
     }
 
     fn flawed(flaw: Flaw, precision: &Precision) -> Self {
@@ -237,13 +237,18 @@ fn refine(
     assess: impl Fn(&Precision) -> Assessment,
 ) -> Assessment {
     let mut first = assess(&Precision::bits(53));
+    if first.utility.is_ok() && first.error > 1e-2 {
+        // A pivot that is no larger than the noise around it proves nothing.
+        first.utility = Err(Flaw::Singular { doubtful: true });
+    }
     if first.is_settled(allowed, trust_flaws) {
         return first;
     }
-    first.escalated = true;
-    for bits in MORE_BITS {
+    for (bits, cost) in MORE_BITS {
         let precision = Precision::bits(bits);
         let mut assessment = assess(&precision);
+        // An invalid node is found before the dear steps.
+        first.passes += if assessment.rows.is_empty() { cost / 8 } else { cost };
         // However many digits are added, the error of f64's own steps remains.
         if !assessment.is_settled(allowed.max(1e-13), false) {
             continue;
@@ -251,6 +256,7 @@ fn refine(
         if assessment.utility.is_err() && first.utility.is_err() {
             break;
         }
+        first.passes += cost;
         let shaken = assess(&precision.shaken());
         let change = (shaken.fingerprint - assessment.fingerprint).abs();
         if assessment.utility.is_ok()
@@ -258,19 +264,13 @@ fn refine(
             && change < 0.05 + 1e-12 * shaken.fingerprint.abs()
         {
             assessment.error += change / Precision::SHAKE;
-            return Assessment { escalated: true, ..assessment };
+            return Assessment { passes: first.passes, ..assessment };
         }
         break;
     }
     // The extra digits showed only the rounding of the inputs, or were still too few.
-    match first.utility {
-        Ok(_) if first.error > 1e-2 => {
-            Assessment { utility: Err(Flaw::Singular { doubtful: true }), ..first }
-        }
-        _ => first,
-    }
+    first
 }
-
 fn largest(rows: &[Row]) -> Wide {
     rows.iter().flatten().fold(Wide::ZERO, |top, entry| top.max(entry.size))
 }

@@ -7,13 +7,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{
     Combination, Goal, Integrand, Tally,
-    gauss::{self, GaussRule, NULLS},
+    cell::{Cell, Pass, Reading, Span},
+    gauss::GaussRule,
 };
-use crate::{
-    number::{column::BLOCK, normal},
-    prior::{Axis, Latent, Nodes, Space, TAIL},
-};
-
+use crate::prior::{Axis, Latent, Nodes, Space, TAIL};
 /// The orders that an axis steps through.
 const ORDERS: [usize; 4] = [8, 12, 17, 24];
 
@@ -21,23 +18,8 @@ const ORDERS: [usize; 4] = [8, 12, 17, 24];
 const REACH_STEP: f64 = 2.5;
 const FURTHEST: f64 = 20.0;
 
-/// A cell's extent along one continuous axis.
-#[derive(Clone, Copy)]
-struct Span {
-    axis: usize,
-    latent: Latent,
-    ends: [f64; 2],
-    order: usize,
-    /// At an end beyond which the tail goes on, its distance in normal scores.
-    reach: [Option<f64>; 2],
-}
-
-struct Cell {
-    spans: Vec<Span>,
-    tally: Tally,
-    /// Per span, of each signal: the highest coefficients, then what lies beyond each end.
-    probes: Vec<[Vec<f64>; NULLS + 2]>,
-}
+/// Where a span is halved: a model is less likely to be singular there than in the very middle.
+const OFF_CENTRE: f64 = 0.487_129;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Move {
@@ -49,23 +31,13 @@ enum Move {
     Stuck,
 }
 
-/// A cell whose nodes are being visited.
-struct Pass {
-    spans: Vec<Span>,
-    rules: Vec<Arc<GaussRule>>,
-    /// Per axis of the prior, each node's coordinate.
-    coordinates: Vec<Vec<f64>>,
-    /// The next node's index along each axis; `None` when all are done.
-    cursor: Option<Vec<usize>>,
-    tally: Tally,
-    /// Per span and node along it, the weighted sum of each signal over the other axes.
-    marginals: Vec<Vec<Vec<f64>>>,
-}
+/// The cell that another has replaced.
+type Origin = Arc<Cell>;
 
 pub struct Cubature {
-    cells: Vec<Cell>,
-    pending: Vec<Vec<Span>>,
-    pass: Option<Pass>,
+    cells: Vec<(Cell, Option<Origin>)>,
+    pending: Vec<(Vec<Span>, Option<Origin>)>,
+    pass: Option<(Pass, Option<Origin>)>,
     rules: HashMap<(usize, [u64; 2], usize), Arc<GaussRule>>,
     /// Per axis, whether each tail may be followed past the 1e-9 quantile.
     pub open_tails: Vec<[bool; 2]>,
@@ -86,7 +58,8 @@ impl Cubature {
         (3..=most).rev().find(fits).unwrap_or(3)
     }
 
-    pub fn new(space: &Space, order: usize) -> Self {
+    /// `pieces` cuts the first continuous axis at the start, so that a narrow peak is not missed.
+    pub fn new(space: &Space, order: usize, pieces: usize) -> Self {
         let span = |(axis, latent): (usize, Option<Latent>)| {
             let (latent, tails) = (latent?, latent?.tails());
             let end = |side: usize| {
@@ -104,11 +77,18 @@ impl Cubature {
                 reach: tails.map(|tail| tail.then_some(TAIL)),
             })
         };
+        let whole: Vec<Span> =
+            space.axes.iter().map(Axis::latent).enumerate().filter_map(span).collect();
+        let mut pending = vec![whole];
+        for left in (2..=pieces).rev() {
+            let mut rest = pending.pop().expect("there is a cell");
+            let mut first = rest.clone();
+            [first[0], rest[0]] = rest[0].split(2.0 * OFF_CENTRE / left as f64);
+            pending.extend([first, rest]);
+        }
         Self {
             cells: Vec::new(),
-            pending: vec![
-                space.axes.iter().map(Axis::latent).enumerate().filter_map(span).collect(),
-            ],
+            pending: pending.into_iter().map(|spans| (spans, None)).collect(),
             pass: None,
             rules: HashMap::new(),
             open_tails: vec![[true; 2]; space.axes.len()],
@@ -120,20 +100,20 @@ impl Cubature {
 
     /// Does one block. True when the round is complete.
     pub fn advance(&mut self, integrand: &mut Integrand) -> bool {
-        let Some(mut pass) = self.pass.take().or_else(|| self.begin(integrand)) else {
+        let Some((mut pass, origin)) = self.pass.take().or_else(|| self.begin(integrand)) else {
             return true;
         };
         pass.block(integrand, &mut self.nodes);
         self.count += self.nodes.len;
-        match pass.cursor {
-            Some(_) => self.pass = Some(pass),
-            None => self.cells.push(pass.finish()),
+        match pass.is_done() {
+            true => self.cells.push((pass.finish(), origin)),
+            false => self.pass = Some((pass, origin)),
         }
         self.pass.is_none() && self.pending.is_empty()
     }
 
-    fn begin(&mut self, integrand: &Integrand) -> Option<Pass> {
-        let spans = self.pending.pop()?;
+    fn begin(&mut self, integrand: &Integrand) -> Option<(Pass, Option<Origin>)> {
+        let (spans, origin) = self.pending.pop()?;
         let rule = |span: &Span| {
             let key = (span.axis, span.ends.map(f64::to_bits), span.order);
             self.rules
@@ -141,53 +121,37 @@ impl Cubature {
                 .or_insert_with(|| GaussRule::new(span.latent, span.ends, span.order).into())
                 .clone()
         };
-        let rules: Vec<_> = spans.iter().map(rule).collect();
-        let mut continuous = rules.iter();
-        let coordinates = integrand.space.axes.iter().map(|axis| match axis {
-            Axis::Atoms(atoms) => (0..atoms.shares.len()).map(|atom| atom as f64).collect(),
-            _ => continuous
-                .next()
-                .iter()
-                .flat_map(|rule| &rule.nodes)
-                .map(|x| axis.coordinate(*x))
-                .collect(),
-        });
-        let tally = integrand.tally();
-        Some(Pass {
-            coordinates: coordinates.collect(),
-            cursor: Some(vec![0; integrand.space.axes.len()]),
-            marginals: spans.iter().map(|span| vec![tally.signals.clone(); span.order]).collect(),
-            spans,
-            rules,
-            tally,
-        })
+        let rules = spans.iter().map(rule).collect();
+        Some((Pass::new(spans, rules, integrand), origin))
     }
-
     pub fn mean(&self) -> Tally {
-        self.cells[0].tally.mean(self.cells.iter().map(|cell| &cell.tally))
+        self.cells[0].0.tally.mean(self.cells.iter().map(|(cell, _)| &cell.tally))
     }
 
     fn errors<'a>(
         &'a self,
-        cell: &'a Cell,
+        (cell, origin): &'a (Cell, Option<Origin>),
         of: &'a Combination,
     ) -> impl Iterator<Item = (usize, Move, f64)> {
-        cell.spans.iter().zip(&cell.probes).enumerate().flat_map(move |(index, (span, probes))| {
-            let coefficients: [f64; NULLS] = std::array::from_fn(|k| of.of(&probes[k]));
-            let (error, fall) = gauss::error(coefficients, span.order);
+        cell.spans.iter().enumerate().flat_map(move |(index, span)| {
+            let reading = cell.read(index, of);
+            let mut error = reading.error;
+            // A peak that the parent saw may have slipped between these nodes.
+            if let Some(parent) = origin.as_ref().filter(|_| reading.fall >= 0.5) {
+                error = error.max(parent.read(index, of).error / 16.0);
+            }
             let tail = |side: usize| {
                 let can_extend = self.open_tails[span.axis][side]
                     && span.reach[side].is_some_and(|z| z < FURTHEST);
                 (
                     index,
                     if can_extend { Move::Extend(side) } else { Move::Stuck },
-                    of.of(&probes[NULLS + side]).abs(),
+                    reading.beyond[side],
                 )
             };
-            [(index, span.remedy(coefficients, fall), error), tail(0), tail(1)]
+            [(index, span.remedy(&reading), error), tail(0), tail(1)]
         })
     }
-
     /// The bound on the error, and the part of it that no refinement can remove.
     pub fn error(&self, of: &Combination) -> (f64, f64) {
         let errors = self.cells.iter().flat_map(|cell| self.errors(cell, of));
@@ -219,83 +183,79 @@ impl Cubature {
         }
         let (mut treated, mut replaced) = (0.0, Vec::new());
         for (index, moves) in candidates {
-            let (children, keeps_cell) = self.children(index, &moves);
+            let children = children(&self.cells[index].0.spans, &moves);
             let size: usize = children.iter().map(|spans| self.size(spans)).sum();
             if treated > 0.7 * total || size > most {
                 break;
             }
             (treated, most) = (treated + moves[0].2, most - size);
-            self.pending.extend(children);
-            match keeps_cell {
-                Some((span, side)) => {
-                    self.cells[index].spans[span].reach[side] = None;
-                    self.cells[index].probes[span][NULLS + side].fill(0.0);
+            match moves[0] {
+                (span, Move::Extend(side), _) => {
+                    self.cells[index].0.spans[span].reach[side] = None;
+                    self.pending.extend(children.into_iter().map(|spans| (spans, None)));
                 }
-                None => replaced.push(index),
+                _ => replaced.push((index, children)),
             }
         }
-        replaced.sort_unstable();
-        replaced.into_iter().rev().for_each(|index| drop(self.cells.swap_remove(index)));
+        replaced.sort_unstable_by_key(|(index, ..)| *index);
+        for (index, children) in replaced.into_iter().rev() {
+            let origin = Arc::new(self.cells.swap_remove(index).0);
+            self.pending.extend(children.into_iter().map(|spans| (spans, Some(origin.clone()))));
+        }
         !self.pending.is_empty()
-    }
-
-    /// The cells to evaluate, and the end that they extend if the old cell stays.
-    fn children(
-        &self,
-        cell: usize,
-        moves: &[(usize, Move, f64)],
-    ) -> (Vec<Vec<Span>>, Option<(usize, usize)>) {
-        let (spans, (worst, remedy, error)) = (&self.cells[cell].spans, moves[0]);
-        let with = |span: Span| [&spans[..worst], &[span], &spans[worst + 1..]].concat();
-        let span = spans[worst];
-        let order = span.order.min(if spans.len() <= 2 { 12 } else { 8 }).max(8);
-        match remedy {
-            Move::Extend(side) => {
-                let z = span.reach[side].unwrap_or(TAIL) + REACH_STEP;
-                let (mut ends, mut reach) = ([span.ends[side]; 2], [None; 2]);
-                (ends[side], reach[side]) = (span.latent.at_score([-z, z][side]), Some(z));
-                let is_empty = ends[1] - ends[0] < 1e-9;
-                (
-                    Vec::from_iter((!is_empty).then(|| with(Span { ends, order, reach, ..span }))),
-                    Some((worst, side)),
-                )
-            }
-            Move::Split(share) => {
-                let cut = span.ends[0] + share * (span.ends[1] - span.ends[0]);
-                let low =
-                    Span { ends: [span.ends[0], cut], order, reach: [span.reach[0], None], ..span };
-                let high =
-                    Span { ends: [cut, span.ends[1]], order, reach: [None, span.reach[1]], ..span };
-                (vec![with(low), with(high)], None)
-            }
-            Move::Raise | Move::Stuck => {
-                let mut raised = spans.clone();
-                // An axis whose turn would come next is raised now, to save a pass.
-                for (index, ..) in moves
-                    .iter()
-                    .filter(|m| m.1 == Move::Raise && m.2 >= (error / 100.0).max(0.2).min(error))
-                {
-                    raised[*index].order =
-                        ORDERS.into_iter().find(|n| *n > spans[*index].order).unwrap_or(ORDERS[3]);
-                }
-                (vec![raised], None)
-            }
-        }
     }
 
     fn size(&self, spans: &[Span]) -> usize {
         spans.iter().fold(self.combinations, |size, span| size.saturating_mul(span.order))
     }
 }
-
+/// The cells that carry out the first of these moves.
+fn children(spans: &[Span], moves: &[(usize, Move, f64)]) -> Vec<Vec<Span>> {
+    let (worst, remedy, error) = moves[0];
+    let with = |span: Span| [&spans[..worst], &[span], &spans[worst + 1..]].concat();
+    let span = spans[worst];
+    let order = span.order.min(if spans.len() <= 2 { 12 } else { 8 }).max(8);
+    match remedy {
+        Move::Extend(side) => {
+            let z = span.reach[side].unwrap_or(TAIL) + REACH_STEP;
+            let (mut ends, mut reach) = ([span.ends[side]; 2], [None; 2]);
+            (ends[side], reach[side]) = (span.latent.at_score([-z, z][side]), Some(z));
+            let is_empty = ends[1] - ends[0] < 1e-9;
+            Vec::from_iter((!is_empty).then(|| with(Span { ends, order, reach, ..span })))
+        }
+        Move::Split(share) => Span { order, ..span }.split(share).map(with).to_vec(),
+        Move::Raise | Move::Stuck => {
+            let mut raised = spans.to_vec();
+            // An axis whose turn would come next is raised now, to save a pass.
+            for (index, ..) in moves
+                .iter()
+                .filter(|m| m.1 == Move::Raise && m.2 >= (error / 100.0).max(0.2).min(error))
+            {
+                raised[*index].order =
+                    ORDERS.into_iter().find(|n| *n > spans[*index].order).unwrap_or(ORDERS[3]);
+            }
+            vec![raised]
+        }
+    }
+}
 impl Span {
-    fn remedy(&self, coefficients: [f64; NULLS], fall: f64) -> Move {
-        let [low, high] = self.ends;
-        let signs_agree =
-            |agree: bool| coefficients.windows(2).all(|pair| (pair[0] * pair[1] > 0.0) == agree);
-        if fall < 0.5 && self.order < ORDERS[3] {
+    fn split(self, share: f64) -> [Self; 2] {
+        let cut = self.ends[0] + share * (self.ends[1] - self.ends[0]);
+        [
+            Self { ends: [self.ends[0], cut], reach: [self.reach[0], None], ..self },
+            Self { ends: [cut, self.ends[1]], reach: [None, self.reach[1]], ..self },
+        ]
+    }
+    fn remedy(&self, reading: &Reading) -> Move {
+        let ([low, high], fall) = (self.ends, reading.fall);
+        let signs_agree = |agree: bool| {
+            reading.coefficients.windows(2).all(|pair| (pair[0] * pair[1] > 0.0) == agree)
+        };
+        // Under a whole bell curve, coefficients fall slowly even when all is well.
+        let converging = if self.reach.iter().all(Option::is_some) { 0.7 } else { 0.5 };
+        if fall < converging && self.order < ORDERS[3] {
             Move::Raise
-        } else if high - low < 1e-12 * low.abs().max(high.abs()).max(1e-60) {
+        } else if high - low < 1e-12 * low.abs().max(high.abs()).max(1e-250) {
             Move::Stuck
         } else if self.reach == [None; 2] && fall > 0.6 && signs_agree(false) {
             // Coefficients that alternate, or all agree, point to trouble at one end.
@@ -303,80 +263,7 @@ impl Span {
         } else if self.reach == [None; 2] && fall > 0.6 && signs_agree(true) {
             Move::Split(0.8)
         } else {
-            // Off centre, where a model is less likely to be singular.
-            Move::Split(0.487_129)
+            Move::Split(OFF_CENTRE)
         }
-    }
-}
-
-impl Pass {
-    fn block(&mut self, integrand: &mut Integrand, nodes: &mut Nodes) {
-        let mut indices = vec![[0; BLOCK]; self.coordinates.len()];
-        nodes.len = 0;
-        while let Some(cursor) = &mut self.cursor
-            && nodes.len < BLOCK
-        {
-            indices.iter_mut().zip(&*cursor).for_each(|(column, index)| column[nodes.len] = *index);
-            nodes.len += 1;
-            let carries = cursor.iter_mut().zip(&self.coordinates).all(|(index, axis)| {
-                *index = if *index + 1 < axis.len() { *index + 1 } else { 0 };
-                *index == 0
-            });
-            if carries {
-                self.cursor = None;
-            }
-        }
-        let (weights, mut rules) = (&mut [1.0; BLOCK][..nodes.len], self.rules.iter());
-        for ((axis, coordinates), indices) in
-            integrand.space.axes.iter().zip(&self.coordinates).zip(&indices)
-        {
-            axis.write(nodes, indices[..nodes.len].iter().map(|index| coordinates[*index]));
-            let shares = match axis {
-                Axis::Atoms(atoms) => &atoms.shares,
-                Axis::Continuous { .. } => &rules.next().expect("a rule for each span").weights,
-            };
-            weights.iter_mut().zip(indices).for_each(|(weight, index)| *weight *= shares[*index]);
-        }
-        integrand.space.couple(nodes);
-        integrand.evaluate(nodes, true);
-        integrand.accumulate(weights, &mut self.tally);
-
-        let mut weighted = vec![0.0; integrand.signals.len()];
-        for (lane, weight) in weights.iter().enumerate().filter(|_| !self.spans.is_empty()) {
-            weighted
-                .iter_mut()
-                .zip(&integrand.signals)
-                .for_each(|(out, signal)| *out = weight * signal[lane]);
-            for (span, marginals) in self.spans.iter().zip(&mut self.marginals) {
-                marginals[indices[span.axis][lane]]
-                    .iter_mut()
-                    .zip(&weighted)
-                    .for_each(|(sum, x)| *sum += x);
-            }
-        }
-    }
-
-    fn finish(self) -> Cell {
-        let probes = (self.spans.iter().zip(&self.rules).zip(&self.marginals)).map(
-            |((span, rule), marginals)| {
-                std::array::from_fn(|k| {
-                    let factor = |node: usize| match k.checked_sub(NULLS) {
-                        None => rule.nulls[node][k],
-                        // The signal at the end, times twice the mass beyond, since it may still grow.
-                        Some(side) if node == side * (span.order - 1) => span.reach[side]
-                            .map_or(0.0, |z| 2.0 * normal::cdf(-z) / rule.weights[node]),
-                        Some(_) => 0.0,
-                    };
-                    let mut probe = vec![0.0; self.tally.signals.len()];
-                    for (marginal, factor) in
-                        marginals.iter().zip((0..span.order).map(factor)).filter(|(_, f)| *f != 0.0)
-                    {
-                        probe.iter_mut().zip(marginal).for_each(|(sum, x)| *sum += factor * x);
-                    }
-                    probe
-                })
-            },
-        );
-        Cell { probes: probes.collect(), spans: self.spans, tally: self.tally }
     }
 }

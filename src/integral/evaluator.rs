@@ -24,12 +24,32 @@ pub enum Status {
 
 /// How hard to work at a node that the fast path cannot vouch for.
 #[derive(Clone, Copy, Debug)]
-pub struct Care {
+pub struct Care<'a> {
     /// The relative error that the information may have.
     pub allowed: f64,
     /// Take a singular or invalid node as it first appears.
     pub trust_flaws: bool,
+    /// Each node's share of an average, if it has one.
+    pub weights: &'a [f64],
 }
+
+impl Care<'_> {
+    pub const fn glance() -> Self {
+        Self { allowed: 1e-2, trust_flaws: true, weights: &[] }
+    }
+
+    /// A node may err the more, the less it weighs.
+    fn allowed_at(&self, lane: usize) -> f64 {
+        let slack = self.weights.get(lane).map_or(1.0, |weight| (LIGHT / weight).max(1.0));
+        (self.allowed * slack).min(1e-2)
+    }
+}
+
+/// The weight below which a node is allowed more error.
+const LIGHT: f64 = 1e-6;
+
+/// The weight below which a log determinant cannot matter, so that doubts about it are left open.
+const WEIGHTLESS: f64 = 1e-15;
 
 /// One design's results over a block.
 pub struct Values {
@@ -102,10 +122,24 @@ impl Evaluator {
         if !treatment.always_careful {
             self.run_fast(design, nodes, treatment.information_only, &mut error[..nodes.len]);
         }
-        for lane in
-            (0..nodes.len).filter(|lane| error[*lane].is_nan() || error[*lane] > care.allowed)
-        {
-            let (assessment, lost) = self.assess_nearby(design, space, &nodes.node(lane), care);
+        let is_logarithmic =
+            self.problem.criterion.kind == CriterionKind::D && !self.problem.is_direct();
+        let is_in_doubt = |lane: &usize| {
+            let error = error[*lane];
+            error.is_nan() || error > care.allowed && error > care.allowed_at(*lane)
+        };
+        for lane in (0..nodes.len).filter(is_in_doubt) {
+            let is_weightless =
+                is_logarithmic && care.weights.get(lane).is_some_and(|weight| *weight < WEIGHTLESS);
+            let care = Care {
+                allowed: care.allowed_at(lane),
+                trust_flaws: care.trust_flaws || is_weightless,
+                ..care
+            };
+            let (assessment, moved_far) =
+                self.assess_nearby(design, space, &nodes.node(lane), care);
+            let lost =
+                moved_far || is_weightless && assessment.utility.is_err_and(Flaw::is_doubtful);
             let (criterion, values) = (&self.problem.criterion, &mut self.values);
             let utility = assessment.utility.unwrap_or(0.0);
             values.status[lane] = match assessment.utility {
@@ -116,6 +150,7 @@ impl Evaluator {
             };
             values.utility[lane] = utility;
             values.rounding[lane] = match self.problem.is_direct() {
+                _ if assessment.utility.is_err() => 0.0,
                 true => assessment.error * utility.abs().max(1.0),
                 false => criterion.uncertainty(utility, assessment.error),
             };
@@ -190,7 +225,7 @@ impl Evaluator {
             (&self.problem.designs[design].source, &self.problem.criterion, self.cost(design));
         let mut assess = |theta: &[f64]| {
             let assessment = criterion.assess(source, theta, care.allowed, care.trust_flaws);
-            self.work += cost * if assessment.escalated { 1500 } else { 50 };
+            self.work += 50 * cost * assessment.passes;
             assessment
         };
         let first = assess(theta);

@@ -127,6 +127,14 @@ impl GaussRule {
             nulls: rule.iter().map(nulls).collect(),
         }
     }
+
+    /// How much wider the gaps are, where the mass is, than under a flat density. More can hide
+    /// between the nodes, and the error is larger by as much.
+    pub fn coarseness(&self) -> f64 {
+        let largest =
+            self.weights.iter().copied().fold(0.0, f64::max) / self.weights.iter().sum::<f64>();
+        (largest * self.weights.len() as f64 / 1.6).max(1.0)
+    }
 }
 
 /// The error of a rule, and the ratio by which the coefficients fall every two degrees.

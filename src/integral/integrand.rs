@@ -86,6 +86,14 @@ impl Record {
     }
 }
 
+/// What a block of nodes is for.
+#[derive(Clone, Copy)]
+pub enum Role<'a> {
+    Weighted(&'a [f64]),
+    Draws,
+    Probes,
+}
+
 pub struct Integrand {
     pub evaluator: Evaluator,
     pub space: Space,
@@ -142,9 +150,9 @@ impl Integrand {
     }
 
     /// Once a flaw has been confirmed a few times, confirming it again only costs time.
-    pub fn care(&self, design: usize) -> Care {
+    pub fn care(&self, design: usize) -> Care<'static> {
         let trust_flaws = self.records[design].flaws >= if self.exhaustive { 32 } else { 2 };
-        Care { allowed: self.allowed, trust_flaws }
+        Care { allowed: self.allowed, trust_flaws, weights: &[] }
     }
 
     /// Looks at a few nodes, to choose each design's reference and basis.
@@ -153,11 +161,11 @@ impl Integrand {
         let mut nodes = self.space.nodes();
         self.space.place(&mut nodes, &points[..1]);
         // The first node shows a design that is flawed everywhere before much is spent on it.
-        self.evaluate(&nodes, true);
-        self.evaluate(&nodes, true);
+        self.evaluate(&nodes, Role::Probes);
+        self.evaluate(&nodes, Role::Probes);
         self.records.iter_mut().for_each(|record| record.treatment.information_only = false);
         self.space.place(&mut nodes, &points);
-        self.evaluate(&nodes, true);
+        self.evaluate(&nodes, Role::Probes);
 
         let problem = self.evaluator.problem.clone();
         let order = problem.criterion.order();
@@ -186,18 +194,22 @@ impl Integrand {
         }
     }
 
-    /// Fills the signals. With `remote_is_left_out`, trouble far in the tails is only noted.
-    pub fn evaluate(&mut self, nodes: &Nodes, remote_is_left_out: bool) {
+    /// Fills the signals, and records any trouble.
+    pub fn evaluate(&mut self, nodes: &Nodes, role: Role) {
+        let weights = match role {
+            Role::Weighted(weights) if !self.exhaustive => weights,
+            _ => &[],
+        };
         for design in 0..self.records.len() {
-            self.evaluate_design(design, nodes, self.care(design));
-            self.note_trouble(design, nodes, remote_is_left_out);
+            self.evaluate_design(design, nodes, Care { weights, ..self.care(design) });
+            // A draw that meets trouble shows that it has mass, however far out it lies.
+            self.note_trouble(design, nodes, !matches!(role, Role::Draws));
         }
     }
-
     /// Fills the signals cheaply and records nothing: a node marked as flawed may not be.
     pub fn glance(&mut self, nodes: &Nodes) {
         (0..self.records.len()).for_each(|design| {
-            self.evaluate_design(design, nodes, Care { allowed: 1e-2, trust_flaws: true });
+            self.evaluate_design(design, nodes, Care::glance());
         });
     }
 

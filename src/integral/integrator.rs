@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The work that `auto` may spend: a second or two.
-const BUDGET: u64 = 1_500_000_000;
+const BUDGET: u64 = 1_200_000_000;
 
 /// What one step of effort multiplies the budget by, and divides the tolerance by.
 const EFFORT_STEP: [f64; 2] = [8.0, 100.0];
@@ -21,6 +21,8 @@ const MONTE_CARLO_NODES: f64 = 100_000.0;
 pub struct Goal {
     pub of: Combination,
     pub tolerance: f64,
+    /// The size of the score.
+    pub scale: f64,
 }
 
 enum Scheme {
@@ -35,9 +37,14 @@ pub struct Integrator {
     /// The error to aim for, relative to a score's scale.
     pub tolerance: f64,
     scheme: Scheme,
+    /// Sobol points on trial, where quadrature has run out of budget. They do better along a
+    /// slanting singularity.
+    rival: Option<Sampling>,
     /// The total nodes, if they are prescribed.
     nodes: Option<usize>,
     budget: u64,
+    /// The work that had been done when the rival was called.
+    trial_began: u64,
 }
 
 impl Integrator {
@@ -68,7 +75,10 @@ impl Integrator {
         let survey = Survey::new(&mut integrand, rule);
         let scheme = match rule {
             Rule::ExactSum | Rule::Quadrature => {
-                let mut cubature = Cubature::new(&integrand.space, order);
+                let is_cheap =
+                    dimension == 1 && nodes.is_none() && integrand.space.combinations() < 1000;
+                let mut cubature =
+                    Cubature::new(&integrand.space, order, if is_cheap { 8 } else { 1 });
                 cubature.open_tails.clone_from(&survey.open_tails);
                 Scheme::Cubature(cubature)
             }
@@ -81,14 +91,26 @@ impl Integrator {
         };
         let budget = integrand.evaluator.work + (BUDGET as f64 * more_work) as u64;
         let tolerance = if nodes.is_some() { 1e-12 } else { tolerance.max(1e-12) };
-        Self { integrand, survey, rule, tolerance, scheme, nodes, budget }
+        Self {
+            integrand,
+            survey,
+            rule,
+            tolerance,
+            scheme,
+            rival: None,
+            nodes,
+            budget,
+            trial_began: 0,
+        }
     }
 
     /// Does one block. True when a round is complete, and so the results can be read.
     pub fn advance(&mut self) -> bool {
-        match &mut self.scheme {
-            Scheme::Cubature(cubature) => cubature.advance(&mut self.integrand),
-            Scheme::Sampling(sampling) => sampling.advance(&mut self.integrand),
+        match (&mut self.rival, &mut self.scheme) {
+            (Some(sampling), _) | (_, Scheme::Sampling(sampling)) => {
+                sampling.advance(&mut self.integrand)
+            }
+            (_, Scheme::Cubature(cubature)) => cubature.advance(&mut self.integrand),
         }
     }
 
@@ -121,19 +143,63 @@ impl Integrator {
 
     /// Plans the next round, given the goals not yet met. False if there is to be none.
     pub fn refine(&mut self, goals: &[Goal]) -> bool {
-        let (count, work) = (self.count(), self.integrand.evaluator.work);
+        if let Some(rival) = self.rival.take() {
+            return self.try_rival(rival, goals);
+        }
+        let count = self.count();
         let left = self.nodes.unwrap_or(limits::NODES.most).saturating_sub(count);
-        let per_node = self.integrand.cost().max(work / count as u64);
-        let affordable =
-            left.min((self.budget.saturating_sub(work) / per_node).min(u32::MAX.into()) as usize);
+        let affordable = left.min(
+            self.affordable((self.integrand.evaluator.work - self.trial_began) / count as u64),
+        );
         match (&mut self.scheme, self.nodes) {
             (Scheme::Cubature(cubature), Some(_)) => cubature.refine(goals, left),
-            (Scheme::Cubature(cubature), None) => cubature.refine(goals, affordable),
+            (Scheme::Cubature(cubature), None) => {
+                cubature.refine(goals, affordable) || self.call_rival(goals)
+            }
             (Scheme::Sampling(sampling), Some(_)) => sampling.refine(left),
             // Sobol points are only balanced in powers of two.
             (Scheme::Sampling(sampling), None) => {
                 !goals.is_empty() && affordable >= count && sampling.refine(count)
             }
         }
+    }
+
+    /// The nodes that the rest of the budget buys.
+    fn affordable(&self, work_per_node: u64) -> usize {
+        let left = self.budget.saturating_sub(self.integrand.evaluator.work);
+        (left / work_per_node.max(self.integrand.cost())).min(u32::MAX.into()) as usize
+    }
+
+    fn worst(&self, goals: &[Goal], error: impl Fn(&Combination) -> f64) -> f64 {
+        goals.iter().map(|goal| error(&goal.of) / goal.scale).fold(0.0, f64::max)
+    }
+
+    fn call_rival(&mut self, goals: &[Goal]) -> bool {
+        let plan = self.integrand.evaluator.problem.plan;
+        // An integral that quadrature has no grip on may not exist, and sampling would hide that.
+        let is_worthwhile =
+            (10.0 * self.tolerance..0.05).contains(&self.worst(goals, |of| self.error(of).0));
+        if is_worthwhile && plan.method == Method::Auto {
+            self.trial_began = self.integrand.evaluator.work;
+            self.budget = self.trial_began + self.budget / 2;
+            self.rival = Some(Sampling::new(&self.integrand, true, plan.seed, usize::MAX));
+        }
+        self.rival.is_some()
+    }
+
+    fn try_rival(&mut self, mut rival: Sampling, goals: &[Goal]) -> bool {
+        let (count, spent) = (rival.count, self.integrand.evaluator.work - self.trial_began);
+        let most = self.affordable(spent / count as u64).min(limits::NODES.most - count);
+        let error = self.worst(goals, |of| rival.error(of) + self.survey.unseen(of, count));
+        let ratio = error / self.worst(goals, |of| self.error(of).0);
+        if most < count || ratio > (most / count) as f64 {
+            return false;
+        }
+        rival.refine(count);
+        match ratio < 0.5 {
+            true => (self.scheme, self.rule) = (Scheme::Sampling(rival), Rule::Sobol),
+            false => self.rival = Some(rival),
+        }
+        true
     }
 }

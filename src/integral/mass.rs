@@ -1,7 +1,7 @@
 //! The prior mass of the region where a design is singular or undefined.
 //!
-//! Plain Sobol points measure a large region. For a small one, half of the points are drawn at all
-//! distances from the witnesses that showed it, and weighted back.
+//! Plain Sobol points measure a large region. A small one takes importance sampling around the
+//! witnesses that showed it: first at all distances, then at the distances where it was found.
 
 use super::{Care, Integrand, Status, evaluator::Treatment, scrambled_sobol};
 use crate::number::{column::BLOCK, normal};
@@ -19,7 +19,7 @@ pub fn flagged(
     points: &[Vec<f64>],
 ) -> Vec<bool> {
     let Integrand { evaluator, space, .. } = integrand;
-    let (mut nodes, care) = (space.nodes(), Care { allowed: 1e-2, trust_flaws: true });
+    let (mut nodes, care) = (space.nodes(), Care::glance());
     let treatment =
         Treatment { information_only: status == Status::Undefined, ..Treatment::default() };
     let block = |points: &[Vec<f64>]| {
@@ -56,69 +56,93 @@ pub fn troubled_mass(
     status: Status,
     witnesses: &[Vec<f64>],
 ) -> f64 {
-    let uniforms: Vec<Vec<f64>> = scrambled_sobol(POINTS, integrand.space.axes.len(), 1).collect();
-    let mut hits = |points: &[Vec<f64>]| {
+    let dimension = integrand.space.axes.len();
+    let hits = |integrand: &mut Integrand, points: Vec<Vec<f64>>| -> Vec<Vec<f64>> {
         let scores: Vec<Vec<f64>> =
             points.iter().map(|p| p.iter().copied().map(normal::quantile).collect()).collect();
-        flagged(integrand, design, status, &scores)
+        let flags = flagged(integrand, design, status, &scores);
+        points.into_iter().zip(flags).filter_map(|(point, hit)| hit.then_some(point)).collect()
     };
-    let plain = hits(&uniforms);
-    let count = plain.iter().filter(|hit| **hit).count();
-    if count > POINTS / 10 {
-        return count as f64 / POINTS as f64;
+    let plain = hits(integrand, scrambled_sobol(POINTS, dimension, 1).collect());
+    if plain.len() > POINTS / 10 {
+        return plain.len() as f64 / POINTS as f64;
     }
 
-    let focus = |witness: &Vec<f64>| {
+    let foci = witnesses.iter().map(|witness| {
         let (witness, axes) = critical_axes(integrand, design, status, witness);
-        axes.into_iter().map(|axis| Focus::new(axis, normal::cdf(witness[axis]))).collect()
-    };
-    let foci: Vec<Vec<Focus>> = witnesses.iter().map(focus).collect();
-    let (each, mut focused) = (2 * POINTS / foci.len(), Vec::new());
-    for (seed, axes) in foci.iter().enumerate() {
-        focused.extend(scrambled_sobol(each, uniforms[0].len(), 2 + seed as u32).map(
-            |mut point| {
-                axes.iter().for_each(|focus| point[focus.axis] = focus.draw(point[focus.axis]));
-                point
-            },
-        ));
-    }
-    let scores: Vec<Vec<f64>> =
-        focused.iter().map(|p| p.iter().copied().map(normal::quantile).collect()).collect();
-    let near = flagged(integrand, design, status, &scores);
-    let expected_points = |point: &Vec<f64>| {
-        let density = |axes: &Vec<Focus>| {
-            axes.iter().map(|focus| focus.density(point[focus.axis])).product::<f64>()
+        axes.into_iter().map(|axis| Focus::wide(axis, normal::cdf(witness[axis]))).collect()
+    });
+    let mut foci: Vec<Vec<Focus>> = foci.collect();
+    let most_axes = foci.iter().map(Vec::len).max().unwrap_or(0);
+    let (each, mut mass) = (POINTS * (1 + most_axes.min(7)) / foci.len(), 0.0);
+    for pass in 0..if most_axes > 1 { 3 } else { 1 } {
+        let near = foci.iter().enumerate().map(|(index, axes)| {
+            let points = scrambled_sobol(each, dimension, 2 + (pass * foci.len() + index) as u32)
+                .map(|mut point| {
+                    axes.iter().for_each(|focus| point[focus.axis] = focus.draw(point[focus.axis]));
+                    point
+                });
+            hits(integrand, points.collect())
+        });
+        let near: Vec<Vec<Vec<f64>>> = near.collect();
+        let weight = |point: &Vec<f64>| {
+            let density = |axes: &Vec<Focus>| {
+                axes.iter().map(|focus| focus.density(point[focus.axis])).product::<f64>()
+            };
+            1.0 / (POINTS as f64 + each as f64 * foci.iter().map(density).sum::<f64>())
         };
-        POINTS as f64 + each as f64 * foci.iter().map(density).sum::<f64>()
-    };
-    let all = uniforms.iter().zip(plain).chain(focused.iter().zip(near));
-    all.filter(|(_, hit)| *hit)
-        .map(|(point, _)| 1.0 / expected_points(point))
-        .sum::<f64>()
-        .clamp(1e-15, 1.0)
+        mass = near.iter().flatten().chain(&plain).map(weight).sum();
+        let narrowed = |(axes, hits): (&Vec<Focus>, &Vec<Vec<f64>>)| {
+            let total: f64 = hits.iter().map(weight).sum();
+            let reach = |focus: &Focus| {
+                hits.iter().map(|hit| weight(hit) * (hit[focus.axis] - focus.at).abs()).sum::<f64>()
+                    / total
+            };
+            axes.iter()
+                .map(|focus| if hits.is_empty() { *focus } else { focus.narrowed(reach(focus)) })
+                .collect()
+        };
+        foci = foci.iter().zip(&near).map(narrowed).collect();
+    }
+    mass.clamp(1e-15, 1.0)
 }
 
-/// A distribution on [0, 1] with density proportional to 1/(distance from `at` + `floor`).
+/// A distribution on [0, 1] with density proportional to (`reach` + the distance from `at`)^−`power`.
+#[derive(Clone, Copy)]
 struct Focus {
     axis: usize,
     at: f64,
-    floor: f64,
-    /// The unnormalised masses below and above `at`.
-    masses: [f64; 2],
+    reach: f64,
+    power: f64,
 }
 
 impl Focus {
-    fn new(axis: usize, at: f64) -> Self {
-        let floor = (1e-3 * at.min(1.0 - at)).clamp(NEAREST, 1e-6);
-        Self { axis, at, floor, masses: [at, 1.0 - at].map(|room| (room / floor).ln_1p()) }
+    /// Nearly as likely to fall at any order of magnitude of distance.
+    fn wide(axis: usize, at: f64) -> Self {
+        Self { axis, at, reach: (1e-3 * at.min(1.0 - at)).clamp(NEAREST, 1e-6), power: 0.99 }
+    }
+
+    fn narrowed(self, typical_distance: f64) -> Self {
+        Self { reach: 3.0 * typical_distance.max(NEAREST), power: 4.0, ..self }
+    }
+
+    /// The unnormalised masses below and above `at`.
+    fn masses(&self) -> [f64; 2] {
+        [self.at, 1.0 - self.at].map(|room| {
+            ((1.0 + room / self.reach).powf(1.0 - self.power) - 1.0) / (1.0 - self.power)
+        })
     }
 
     fn draw(&self, p: f64) -> f64 {
-        let signed = p * (self.masses[0] + self.masses[1]) - self.masses[0];
-        (self.at + (self.floor * signed.abs().exp_m1()).copysign(signed)).clamp(1e-16, 1.0 - 1e-16)
+        let [below, above] = self.masses();
+        let signed = p * (below + above) - below;
+        let distance = self.reach
+            * ((1.0 + signed.abs() * (1.0 - self.power)).powf(1.0 / (1.0 - self.power)) - 1.0);
+        (self.at + distance.copysign(signed)).clamp(1e-16, 1.0 - 1e-16)
     }
 
     fn density(&self, p: f64) -> f64 {
-        1.0 / (((p - self.at).abs() + self.floor) * (self.masses[0] + self.masses[1]))
+        let [below, above] = self.masses();
+        (1.0 + (p - self.at).abs() / self.reach).powf(-self.power) / (self.reach * (below + above))
     }
 }

@@ -4,6 +4,7 @@
 //! the entries of its information. Any score or difference is, to first order, a [`Combination`] of
 //! the signals, and a rule can bound the error of any combination.
 
+mod cell;
 mod cubature;
 mod evaluator;
 mod gauss;
@@ -13,8 +14,8 @@ mod mass;
 mod sampling;
 mod survey;
 
-pub use evaluator::{Care, Evaluator, Status};
-pub use integrand::{Integrand, Ledger, Tally};
+pub use evaluator::{Care, Evaluator, Status, Treatment};
+pub use integrand::{Integrand, Ledger, Role, Tally};
 pub use integrator::{Goal, Integrator};
 pub use mass::{critical_axes, flagged, troubled_mass};
 pub use sampling::scrambled_sobol;

@@ -4,7 +4,7 @@
 use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Combination, Integrand, Tally};
+use super::{Combination, Integrand, Role, Tally};
 use crate::{
     number::column::{BLOCK, Column},
     prior::Nodes,
@@ -57,7 +57,7 @@ impl Sampling {
             axis.write(&mut self.nodes, uniforms[..len].iter().map(|p| axis.at_probability(*p)));
         }
         integrand.space.couple(&mut self.nodes);
-        integrand.evaluate(&self.nodes, false);
+        integrand.evaluate(&self.nodes, Role::Draws);
         integrand.accumulate(&[1.0; BLOCK][..len], &mut self.groups[self.group]);
         self.count += len;
         if done + len == share {

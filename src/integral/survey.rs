@@ -3,7 +3,7 @@
 //! It walks a line along each axis. Flaws go to the integrand's records; what is kept here is which
 //! expectations do not exist, and how much of an integral may lie beyond the nodes.
 
-use super::{Combination, Integrand, Status, scrambled_sobol};
+use super::{Combination, Integrand, Role, Status, scrambled_sobol};
 use crate::{
     analysis::Rule,
     model::packed,
@@ -12,16 +12,19 @@ use crate::{
 };
 
 /// Why an expectation does not exist.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Divergence {
     pub parameter: usize,
     /// The value near which the integrand is unbounded; infinite for a tail.
     pub near: f64,
+    /// For a tail, the signals where it was last seen, times the density there. If they are tiny
+    /// beside the integral, the tail was only climbing from nothing towards a distant peak.
+    pub last_seen: Option<Vec<f64>>,
 }
 
 pub struct Survey {
     /// Per design: of its utility, and of its information.
-    pub divergences: Vec<[Option<Divergence>; 2]>,
+    pub divergences: Vec<[Vec<Divergence>; 2]>,
     /// Per axis, whether each tail is free of trouble past the 1e-9 quantile.
     pub open_tails: Vec<[bool; 2]>,
     /// The halves of the lines through the centre, outwards, as distances with signals.
@@ -50,7 +53,7 @@ impl Survey {
     pub fn new(integrand: &mut Integrand, rule: Rule) -> Self {
         let space = integrand.space.clone();
         let mut survey = Self {
-            divergences: vec![[None; 2]; integrand.records.len()],
+            divergences: vec![Default::default(); integrand.records.len()],
             open_tails: vec![[true; 2]; space.axes.len()],
             rays: Vec::new(),
             edges: Vec::new(),
@@ -131,24 +134,41 @@ impl Survey {
             for signal in 0..2 {
                 let sizes: Vec<Option<f64>> =
                     line.sizes.iter().map(|sizes| Some(sizes[design]?[signal])).collect();
-                let mut found = |z: f64, near: f64, is_remote: bool| match is_remote {
-                    true => remote_sides[usize::from(z > 0.0)] = true,
-                    false => {
-                        self.divergences[design][signal] = Some(Divergence { parameter, near })
-                    }
-                };
+                let mut found =
+                    |z: f64, near: f64, is_remote: bool, last_seen: Option<Vec<f64>>| {
+                        match is_remote {
+                            true => remote_sides[usize::from(z > 0.0)] = true,
+                            false => self.divergences[design][signal].push(Divergence {
+                                parameter,
+                                near,
+                                last_seen,
+                            }),
+                        }
+                    };
                 for side in 0..2 {
                     if let Some(is_slight) =
                         diverges(halves[side].iter().map(|&k| (scores[k].abs(), sizes[k])))
                     {
-                        found([-1.0, 1.0][side], prior.support[side], is_slight && tails[side]);
+                        let end = halves[side].iter().take_while(|k| sizes[**k].is_some()).last();
+                        let weighted = |k: &usize| {
+                            line.signals[*k]
+                                .iter()
+                                .map(|x| x * normal::density(scores[*k]))
+                                .collect()
+                        };
+                        found(
+                            [-1.0, 1.0][side],
+                            prior.support[side],
+                            is_slight && tails[side],
+                            end.map(weighted),
+                        );
                     }
                 }
                 for peak in peaks(&sizes) {
                     if let Some(z) =
                         walker.pole([scores[peak - 1], scores[peak + 1]], design, signal)
                     {
-                        found(z, walker.theta(z)[parameter], is_remote(z));
+                        found(z, walker.theta(z)[parameter], is_remote(z), None);
                     }
                 }
             }
@@ -230,7 +250,7 @@ impl Walker<'_> {
         let points: Vec<_> = scores.iter().map(|z| self.point(*z)).collect();
         self.integrand.space.place(&mut self.nodes, &points);
         if in_earnest {
-            self.integrand.evaluate(&self.nodes, true)
+            self.integrand.evaluate(&self.nodes, Role::Probes)
         } else {
             self.integrand.glance(&self.nodes)
         }
@@ -341,6 +361,6 @@ impl Walker<'_> {
             .map(corner)
             .collect();
         self.integrand.space.place(&mut self.nodes, &points);
-        self.integrand.evaluate(&self.nodes, true);
+        self.integrand.evaluate(&self.nodes, Role::Probes);
     }
 }

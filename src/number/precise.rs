@@ -1,14 +1,16 @@
 //! Careful arithmetic on one number at a time, with as many digits as cancellation demands.
 //!
-//! The four operations keep all the digits asked for. Elementary functions keep 53 bits of their
-//! distance from the value at which they saturate, which is what steep curves need. A *shaken* run
-//! disturbs every rounded input and function value: a result that moves is an artefact of rounding.
+//! Arithmetic, exp and log keep all the digits asked for; other functions keep 53 bits. A *shaken*
+//! run disturbs every value that was rounded to 53 bits, the scenario's own numbers included: a
+//! result that then moves is an artefact of rounding.
+use std::{borrow::Cow, cmp::Ordering};
 
-use std::cmp::Ordering;
-
-use num_bigint::BigInt;
+use num_bigint::{BigInt, Sign};
 
 use super::{Binary, Unary, Wide, operation::power_sign};
+
+/// Past this, an exponent is not worth more than 53 bits.
+const MODERATE: f64 = 1e6;
 
 #[derive(Clone, Debug)]
 pub enum Number {
@@ -16,6 +18,9 @@ pub enum Number {
     /// `mantissa · 2^exponent`, never zero.
     Long(Box<(BigInt, f64)>),
 }
+
+/// A mantissa and an exponent.
+type Parts<'a> = (Cow<'a, BigInt>, f64);
 
 impl Number {
     pub const ZERO: Self = Self::Short(Wide::ZERO);
@@ -26,13 +31,18 @@ impl Number {
         match self {
             Self::Short(value) => *value,
             Self::Long(long) => {
-                let excess = long.0.bits().saturating_sub(62);
-                let leading = i64::try_from(&long.0 >> excess).expect("62 bits fit");
-                Wide::new(leading as f64, long.1 + excess as f64)
+                // The top two words hold at least 65 bits.
+                let mut words = long.0.iter_u64_digits();
+                let below = words.len() as f64 - 1.0;
+                let (high, next) = (words.next_back().unwrap_or(0), words.next_back().unwrap_or(0));
+                let size = high as f64 + next as f64 / 2f64.powi(64);
+                Wide::new(
+                    if long.0.sign() == Sign::Minus { -size } else { size },
+                    long.1 + 64.0 * below,
+                )
             }
         }
     }
-
     #[inline]
     pub fn negated(&self) -> Self {
         match self {
@@ -42,13 +52,15 @@ impl Number {
     }
 
     /// `None` for zero, ∞ and NaN.
-    fn long(&self) -> Option<(BigInt, f64)> {
+    fn long(&self) -> Option<Parts<'_>> {
         match self {
-            Self::Long(long) => Some((**long).clone()),
+            Self::Long(long) => Some((Cow::Borrowed(&long.0), long.1)),
             Self::Short(value) if value.is_zero() || !value.is_finite() => None,
             Self::Short(value) => {
                 let (mantissa, exponent) = value.parts();
-                Some((BigInt::from(libm::scalbn(mantissa, 53) as i64), exponent - 53.0))
+                let whole = libm::scalbn(mantissa, 53) as i64;
+                let zeros = whole.trailing_zeros();
+                Some((Cow::Owned((whole >> zeros).into()), exponent - 53.0 + f64::from(zeros)))
             }
         }
     }
@@ -110,8 +122,8 @@ impl Precision {
         };
         let (high, low) = if x.1 > y.1 { (x, y) } else { (y, x) };
         match high.1 - low.1 {
-            gap if gap > 2.0 * self.bits as f64 => self.truncated(high.0, high.1),
-            gap => self.truncated((high.0 << gap as u64) + low.0, low.1),
+            gap if gap > 2.0 * self.bits as f64 => self.truncated(high.0.into_owned(), high.1),
+            gap => self.truncated((&*high.0 << gap as u64) + &*low.0, low.1),
         }
     }
 
@@ -123,7 +135,7 @@ impl Precision {
     #[inline]
     pub fn multiply(&self, a: &Number, b: &Number) -> Number {
         match self.operands(a, b) {
-            Some((x, y)) => self.truncated(x.0 * y.0, x.1 + y.1),
+            Some((x, y)) => self.truncated(&*x.0 * &*y.0, x.1 + y.1),
             None => Number::Short(a.rounded() * b.rounded()),
         }
     }
@@ -133,14 +145,14 @@ impl Precision {
         match self.operands(a, b) {
             Some((x, y)) => {
                 let shift = (self.bits + y.0.bits() + 1).saturating_sub(x.0.bits());
-                self.truncated((x.0 << shift) / y.0, x.1 - y.1 - shift as f64)
+                self.truncated((&*x.0 << shift) / &*y.0, x.1 - y.1 - shift as f64)
             }
             None => Number::Short(a.rounded() / b.rounded()),
         }
     }
 
     #[inline]
-    fn operands(&self, a: &Number, b: &Number) -> Option<((BigInt, f64), (BigInt, f64))> {
+    fn operands<'a>(&self, a: &'a Number, b: &'a Number) -> Option<(Parts<'a>, Parts<'a>)> {
         if self.bits <= 53 { None } else { a.long().zip(b.long()) }
     }
 
@@ -188,17 +200,22 @@ impl Precision {
         if self.bits <= 53 {
             return Number::Short(x.apply(operation));
         }
-        let small = |x: Wide| x.abs() < 1e-3.into();
+        let (small, is_moderate) = (|x: Wide| x.abs() < 1e-3.into(), x.abs() < MODERATE.into());
         match operation {
             Unary::Negate => a.negated(),
             Unary::Abs if x < Wide::ZERO => a.negated(),
             Unary::Abs => a.clone(),
             Unary::Sign => Number::Short(x.apply(operation)),
-            Unary::Exp if small(x) => self.add(&Number::ONE, &self.expm1_series(a)),
-            Unary::Expm1 if small(x) => self.expm1_series(a),
+            Unary::Exp if is_moderate => self.exp(a),
+            Unary::Expm1 if small(x) => self.series(a, |k| (1.0, k)),
             Unary::Expm1 => self.subtract(&self.unary(Unary::Exp, a), &Number::ONE),
-            Unary::Ln if small(x - Wide::ONE) => {
-                self.unary(Unary::Log1p, &self.subtract(a, &Number::ONE))
+            Unary::Log1p if small(x) => self.series(a, |k| (1.0 - k, k)),
+            Unary::Log1p => self.unary(Unary::Ln, &self.add(&Number::ONE, a)),
+            Unary::Ln if x.ln().abs() < MODERATE => {
+                // ln a = y + log1p(a·exp(−y) − 1), whose series is short if y is nearly right.
+                let guess = Number::Short(x.ln().into());
+                let ratio = self.multiply(a, &self.exp(&guess.negated()));
+                self.add(&guess, &self.unary(Unary::Log1p, &self.subtract(&ratio, &Number::ONE)))
             }
             Unary::Pnorm if x > Wide::ZERO => {
                 self.subtract(&Number::ONE, &self.unary(operation, &a.negated()))
@@ -207,18 +224,32 @@ impl Precision {
         }
     }
 
-    fn expm1_series(&self, x: &Number) -> Number {
+    /// Halves the argument until the series is short, then squares the result back.
+    fn exp(&self, a: &Number) -> Number {
+        let halvings = (a.rounded().parts().1 + (self.bits as f64).sqrt()).max(0.0).ceil();
+        let guarded = Self::bits(self.bits + halvings as u64 + 8);
+        let halved = guarded.multiply(a, &Number::Short(Wide::new(1.0, -halvings)));
+        let start = guarded.add(&Number::ONE, &guarded.series(&halved, |k| (1.0, k)));
+        let result = (0..halvings as u32).fold(start, |power, _| guarded.multiply(&power, &power));
+        self.multiply(&result, &Number::ONE)
+    }
+
+    /// x + …, where the kth term is the one before times x and the fraction `ratio(k)`.
+    fn series(&self, x: &Number, ratio: impl Fn(f64) -> (f64, f64)) -> Number {
         let negligible = x.rounded().abs() * self.epsilon;
         let (mut sum, mut term, mut k) = (x.clone(), x.clone(), 1.0);
         while term.rounded().abs() > negligible {
             k += 1.0;
-            term = self.divide(&self.multiply(&term, x), &Number::Short(k.into()));
+            let (above, below) = ratio(k);
+            term = self.divide(&self.multiply(&term, x), &Number::Short(below.into()));
+            if above != 1.0 {
+                term = self.multiply(&term, &Number::Short(above.into()));
+            }
             sum = self.add(&sum, &term);
         }
         sum
     }
 }
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -229,6 +260,18 @@ mod tests {
         let tiny = p.unary(Unary::Exp, &p.input(-100.0));
         let logistic = p.divide(&Number::ONE, &p.add(&Number::ONE, &tiny));
         assert!((p.subtract(&Number::ONE, &logistic).rounded().ln() + 100.0).abs() < 1e-13);
+    }
+
+    #[test]
+    fn exp_and_log_keep_every_digit() {
+        let p = Precision::bits(256);
+        // e, to the digits that two f64 hold.
+        let e = p.subtract(&p.unary(Unary::Exp, &Number::ONE), &p.input(std::f64::consts::E));
+        assert!((e.rounded().narrow() / 1.445_646_891_729_250_2e-16 - 1.0).abs() < 1e-14);
+        for x in [-700.3, -0.4, 1e-5, 37.0].map(|x| p.input(x)) {
+            let back = p.unary(Unary::Ln, &p.unary(Unary::Exp, &x));
+            assert!(p.subtract(&back, &x).rounded().abs() < 1e-72.into());
+        }
     }
 
     #[test]

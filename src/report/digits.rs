@@ -36,6 +36,7 @@ pub fn percent(share: f64) -> String {
             format!("{}%", fixed(percent.min(99.9), 1))
         }
         percent @ 10.0.. => format!("{}%", fixed(percent, 0)),
+        percent if 0.0 < percent && percent < 1e-4 => rough(share),
         percent => format!("{}%", rough(percent)),
     }
 }

@@ -23,6 +23,8 @@ struct Round {
 impl History {
     pub fn record(&mut self, scoring: &Scoring) {
         let (scores, nodes) = (&scoring.expected_utility, scoring.integrator.count());
+        // A rule that takes over starts its count afresh.
+        self.0.retain(|round| round.nodes < nodes);
         if let [.., earlier, last] = &self.0[..]
             && 2 * last.nodes < 3 * earlier.nodes
         {

@@ -225,7 +225,8 @@ impl Inquiry<'_> {
         let bound = Entry::typed(&format!("{:.12e}", bound + 0.0));
         let fix = truncated(&self.scenario.parameters[parameter].prior, side, bound.clone())
             .filter(|_| all * sign > -2.0);
-        let label = format!("Truncate the prior of {name} at {bound}");
+        let label =
+            format!("Truncate the prior of {name} at {}", bound.to_string().replace('-', "−"));
         Some((place, fix.map(|prior| Fix { label, parameter, prior })))
     }
 

@@ -1,0 +1,9 @@
+//! The engine, held to answers that were obtained without it.
+
+mod cases;
+mod checks;
+mod coverage;
+mod hard;
+mod properties;
+mod refusals;
+mod scenarios;
