@@ -227,7 +227,7 @@ impl Scoring {
         rounding: f64,
     ) -> Paired {
         let error = self.integrator.error(&of).0 + rounding;
-        if !(value.abs() + error < 1e300) {
+        if !(0.0..1e300).contains(&(value.abs() + error)) {
             return Paired::alone(design, unreliable("the average is too large to represent"));
         }
         // Adding zero turns −0 into 0.

@@ -224,10 +224,10 @@ impl Integrand {
         let values = self.evaluator.evaluate(design, &self.space, nodes, &record.treatment, care);
         (self.status[design], self.rounding[design]) = (values.status, values.rounding);
         let (utility, information) = signals.split_first_mut().expect("there is always a utility");
-        for lane in 0..len {
+        for (lane, signal) in utility[..len].iter_mut().enumerate() {
             let is_finite = matches!(values.status[lane], Status::Regular | Status::Lost);
             let counts = is_finite && !record.treatment.information_only;
-            utility[lane] = if counts { values.utility[lane] - record.reference } else { 0.0 };
+            *signal = if counts { values.utility[lane] - record.reference } else { 0.0 };
         }
         information
             .iter_mut()

@@ -26,8 +26,8 @@ pub struct Goal {
 }
 
 enum Scheme {
-    Cubature(Cubature),
-    Sampling(Sampling),
+    Cubature(Box<Cubature>),
+    Sampling(Box<Sampling>),
 }
 
 pub struct Integrator {
@@ -39,7 +39,7 @@ pub struct Integrator {
     scheme: Scheme,
     /// Sobol points on trial, where quadrature has run out of budget. They do better along a
     /// slanting singularity.
-    rival: Option<Sampling>,
+    rival: Option<Box<Sampling>>,
     /// The total nodes, if they are prescribed.
     nodes: Option<usize>,
     budget: u64,
@@ -80,14 +80,14 @@ impl Integrator {
                 let mut cubature =
                     Cubature::new(&integrand.space, order, if is_cheap { 8 } else { 1 });
                 cubature.open_tails.clone_from(&survey.open_tails);
-                Scheme::Cubature(cubature)
+                Scheme::Cubature(cubature.into())
             }
-            _ => Scheme::Sampling(Sampling::new(
+            _ => Scheme::Sampling(Box::new(Sampling::new(
                 &integrand,
                 rule == Rule::Sobol,
                 plan.seed,
                 nodes.unwrap_or(usize::MAX),
-            )),
+            ))),
         };
         let budget = integrand.evaluator.work + (BUDGET as f64 * more_work) as u64;
         let tolerance = if nodes.is_some() { 1e-12 } else { tolerance.max(1e-12) };
@@ -182,12 +182,12 @@ impl Integrator {
         if is_worthwhile && plan.method == Method::Auto {
             self.trial_began = self.integrand.evaluator.work;
             self.budget = self.trial_began + self.budget / 2;
-            self.rival = Some(Sampling::new(&self.integrand, true, plan.seed, usize::MAX));
+            self.rival = Some(Sampling::new(&self.integrand, true, plan.seed, usize::MAX).into());
         }
         self.rival.is_some()
     }
 
-    fn try_rival(&mut self, mut rival: Sampling, goals: &[Goal]) -> bool {
+    fn try_rival(&mut self, mut rival: Box<Sampling>, goals: &[Goal]) -> bool {
         let (count, spent) = (rival.count, self.integrand.evaluator.work - self.trial_began);
         let most = self.affordable(spent / count as u64).min(limits::NODES.most - count);
         let error = self.worst(goals, |of| rival.error(of) + self.survey.unseen(of, count));
