@@ -123,7 +123,8 @@ fn each_limit_admits_its_size_and_names_itself_past_it() {
     let many =
         |count: usize, item: &dyn Fn(usize) -> Value| Value::Array((0..count).map(item).collect());
     let simple = || utility(&["1"], &[]);
-    let sized: [(usize, &str, &dyn Fn(usize) -> Value); 8] = [
+    type OfSize<'a> = &'a dyn Fn(usize) -> Value;
+    let sized: [(usize, &str, OfSize); 8] = [
         (20, "20 parameters", &|n| {
             simple().with(
                 "/parameters",
