@@ -18,9 +18,9 @@ if ! { have rustc && [ -d "$(rustc --print target-libdir --target $target)" ]; }
     fail "install Rust with rustup, or install micromamba, and try again"
 fi
 
-if ! have trunk; then
-  cargo install --locked --root "$cache/cargo" "trunk@$trunk"
-fi
+# Unoptimised builds of these tools take a fraction of the time, and are fast enough.
+have trunk || cargo install --locked --debug --root "$cache/cargo" "trunk@$trunk" ||
+  from_conda_forge toolchain "trunk=$trunk" || fail "install Trunk and try again"
 
 if ! have wasm-bindgen || [ "$(wasm-bindgen --version)" != "wasm-bindgen $bindgen" ]; then
   cargo install --locked --force --debug --root "$cache/cargo" --bin wasm-bindgen \

@@ -38,7 +38,7 @@ fn by_nodes(
     named: Option<&Scenario>,
     text: &dyn Fn(&Stage) -> String,
 ) -> Drawing {
-    let readout = |stage: &Stage| format!("{} nodes: {}", stage.nodes, text(stage));
+    let readout = |stage: &Stage| format!("{} nodes → {}", report::count(stage.nodes), text(stage));
     let last = stages.last().map(readout).unwrap_or_default();
     let mut drawing = Drawing::new(size, format!("The {title} as nodes are added. At {last}."));
     let nodes: Vec<_> = stages.iter().map(|stage| stage.nodes.max(1) as f64).collect();

@@ -1,7 +1,7 @@
 //! Each design as a line between its two averages. Lines that cross are a reversal.
 
 use super::axis::{Axis, extent};
-use super::drawing::{Align, Paint, text_width};
+use super::drawing::{Align, Paint, apart, shortened, text_width};
 use super::{Drawing, Ink, Point};
 use crate::analysis::{Comparison, DesignScores, Score};
 
@@ -30,7 +30,7 @@ pub fn crossing((width, height): Point, comparison: &Comparison) -> Drawing {
     let at = |value: f64| if value.is_finite() { y.at(value) } else { bottom };
 
     let names = comparison.designs.iter().map(|design| text_width(&design.name));
-    let margin = (names.fold(0.0, f64::max) + 22.0).min(0.42 * width).max(44.0);
+    let margin = (names.fold(0.0, f64::max) + 12.0).min(0.42 * width).max(44.0);
     let sides = [margin, width - 44.0];
     for (x, title) in
         sides.into_iter().zip([["expected", "utility"], ["at expected", "information"]])
@@ -50,11 +50,14 @@ pub fn crossing((width, height): Point, comparison: &Comparison) -> Drawing {
         let opacity = if reversed || comparison.reversals.is_empty() { 1.0 } else { 0.35 };
         let points = sides.into_iter().zip(ends.map(at)).collect();
         drawing.shape(points, Ink::Design(*d), opacity, Paint::Solid(2.25));
-        drawing.marker(*d, (sides[1], at(ends[1])), 3.8);
     }
-    let tags =
-        lines.iter().map(|&(d, [left, _])| (d, at(left), comparison.designs[d].name.clone()));
-    drawing.tags(tags.collect(), margin + 7.0, [top, bottom], Align::Right);
+    for (d, ends) in &lines {
+        sides.into_iter().zip(ends.map(at)).for_each(|end| drawing.marker(*d, end, 3.8));
+    }
+    for (d, y) in apart(lines.iter().map(|&(d, [left, _])| (d, at(left))), [top, bottom]) {
+        let name = shortened(&comparison.designs[d].name, margin - 10.0);
+        drawing.label(name, (margin - 10.0, y), Align::Right, Ink::Design(d));
+    }
     drawing
 }
 

@@ -189,7 +189,9 @@ impl Curves<'_> {
             } else {
                 let (lower, upper): (Vec<_>, Vec<_>) = edges.map(|[low, high]| (low, high)).unzip();
                 let outline = lower.into_iter().chain(upper.into_iter().rev()).collect();
-                drawing.shape(outline, Ink::Design(d), 0.12, Paint::Fill);
+                // Many bands together must not hide the curves.
+                let opacity = 0.24 / self.designs().len().max(2) as f64;
+                drawing.shape(outline, Ink::Design(d), opacity, Paint::Fill);
             }
         }
     }
@@ -222,7 +224,7 @@ impl Curves<'_> {
             (false, true) => String::new(),
         };
         let name = &self.scenario.parameters[self.panel.parameter].name;
-        format!("{name} = {}{weight}: {values}", number(self.panel.x[k]))
+        format!("{name} = {}{weight} → {values}", number(self.panel.x[k]))
     }
 
     fn summary(&self) -> String {

@@ -102,31 +102,27 @@ impl Drawing {
             self.labels.push(label);
         }
     }
+}
 
-    /// Labels designs beside the heights that they want, moved apart so that all can be read.
-    pub(super) fn tags(
-        &mut self,
-        mut tags: Vec<(usize, f64, String)>,
-        x: f64,
-        [top, bottom]: [f64; 2],
-        align: Align,
-    ) {
-        tags.sort_by(|a, b| a.1.total_cmp(&b.1));
-        tags.truncate(((bottom - top) / LINE_HEIGHT) as usize + 1);
-        let mut floor = top;
-        for (_, y, _) in &mut tags {
-            *y = y.max(floor);
-            floor = *y + LINE_HEIGHT;
-        }
-        let (mut ceiling, outward) = (bottom, if align == Align::Left { 1.0 } else { -1.0 });
-        let room = if align == Align::Left { self.size.0 - x } else { x } - 18.0;
-        for (design, y, text) in tags.into_iter().rev() {
-            let y = y.min(ceiling);
-            ceiling = y - LINE_HEIGHT;
-            self.marker(design, (x + 7.0 * outward, y), 3.8);
-            self.label(shortened(&text, room), (x + 17.0 * outward, y), align, Ink::Text);
-        }
+/// The designs that fit between `top` and `bottom`, moved from the heights that they want so
+/// that each can have a line of text.
+pub(super) fn apart(
+    wanted: impl Iterator<Item = (usize, f64)>,
+    [top, bottom]: [f64; 2],
+) -> Vec<(usize, f64)> {
+    let mut heights: Vec<_> = wanted.collect();
+    heights.sort_by(|a, b| a.1.total_cmp(&b.1));
+    heights.truncate(((bottom - top) / LINE_HEIGHT) as usize + 1);
+    let (mut floor, mut ceiling) = (top, bottom);
+    for (_, y) in &mut heights {
+        *y = y.max(floor);
+        floor = *y + LINE_HEIGHT;
     }
+    for (_, y) in heights.iter_mut().rev() {
+        *y = y.min(ceiling);
+        ceiling = *y - LINE_HEIGHT;
+    }
+    heights
 }
 
 /// A generous estimate; measuring would tie layout to one backend's fonts.

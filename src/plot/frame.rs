@@ -1,7 +1,7 @@
 //! A pair of axes with their grid and titles, and lines clipped to them.
 
 use super::axis::{Axis, tick_text};
-use super::drawing::{Align, Paint, shortened, text_width};
+use super::drawing::{Align, Paint, apart, shortened, text_width};
 use super::{Drawing, Ink, Point};
 use crate::scenario::Scenario;
 
@@ -118,10 +118,13 @@ impl Frame {
         end: impl Fn(usize) -> Option<f64>,
     ) {
         let [bottom, top] = self.y.pixels;
-        let tags =
-            scenario.designs.iter().enumerate().map(|(d, design)| {
-                (d, end(d).map_or(bottom, |y| self.y.at(y)), design.name.clone())
-            });
-        drawing.tags(tags.collect(), self.x.pixels[1] + 2.0, [top, bottom], Align::Left);
+        let wanted =
+            (0..scenario.designs.len()).map(|d| (d, end(d).map_or(bottom, |y| self.y.at(y))));
+        let x = self.x.pixels[1] + 19.0;
+        for (d, y) in apart(wanted, [top, bottom]) {
+            let name = shortened(&scenario.designs[d].name, drawing.size.0 - x);
+            drawing.marker(d, (x - 10.0, y), 3.8);
+            drawing.label(name, (x, y), Align::Left, Ink::Text);
+        }
     }
 }

@@ -32,10 +32,10 @@ pub fn shown(scenario: &Scenario, utility: f64) -> f64 {
     if scenario.is_loss() { 0.0 - utility } else { utility }
 }
 
-/// Such as "A 0.65, B 0.67".
+/// Such as "A: 0.65, B: 0.67".
 fn per_design(scenario: &Scenario, text: impl Fn(usize) -> String) -> String {
     let parts =
-        scenario.designs.iter().enumerate().map(|(d, it)| format!("{} {}", it.name, text(d)));
+        scenario.designs.iter().enumerate().map(|(d, it)| format!("{}: {}", it.name, text(d)));
     parts.collect::<Vec<_>>().join(", ")
 }
 

@@ -14,7 +14,7 @@ pub fn spread(size: Point, scenario: &Scenario, spreads: &[Spread]) -> Drawing {
     let values = |k| per_design(scenario, |d| value(d, k).map_or("not finite".into(), number));
 
     let what = quantity(scenario);
-    let summary = format!("Each design’s {what}, worst to best. Midway: {}.", values(count / 2));
+    let summary = format!("Each design’s {what}, worst to best. Midway, {}.", values(count / 2));
     let mut drawing = Drawing::new(size, summary);
     let all = (0..spreads.len()).flat_map(|d| (0..count).filter_map(move |k| value(d, k)));
     let layout = Layout {
@@ -34,8 +34,10 @@ pub fn spread(size: Point, scenario: &Scenario, spreads: &[Spread]) -> Drawing {
         frame.line(&mut drawing, points, Ink::Design(d), 1.0);
     }
     frame.name(&mut drawing, scenario, |d| value(d, count.checked_sub(1)?));
-    let readout =
-        |k| Readout { x: frame.x.at(percent(k)), text: format!("{}%: {}", percent(k), values(k)) };
+    let readout = |k| Readout {
+        x: frame.x.at(percent(k)),
+        text: format!("{}% → {}", percent(k), values(k)),
+    };
     drawing.readouts = (0..count).map(readout).collect();
     drawing
 }

@@ -8,6 +8,7 @@ test("each check gives a sentence and its evidence", async ({ app }) => {
   }
   await expect(app.page.getByRole("img", { name: /expected utility as nodes/ })).toBeVisible();
   await expect(app.page.getByRole("region", { name: "Spread of each" })).toContainText(/\d%/);
+  await expect(app.page.getByRole("region", { name: "Gaps" })).toContainText(/Jensen.*36% more runs/);
 });
 
 test("a prior that leaves the model's domain warns, and its fix works", async ({ app }) => {

@@ -56,7 +56,7 @@ test("keys move a slider in round steps at any scale", async ({ app }) => {
 test("a curve reads its values out to the keyboard", async ({ app }) => {
   await app.open();
   await app.page.getByRole("img", { name: /utility against θ/ }).press("End");
-  await expect(app.page.locator(".curves .readout")).toContainText(/θ = 4.*A 1\.386/);
+  await expect(app.page.locator(".curves .readout")).toContainText(/θ = 4.*A: 1\.386/);
 });
 
 test("a loss is shown as a loss", async ({ app }) => {

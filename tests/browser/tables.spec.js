@@ -58,5 +58,5 @@ test("100,000 pasted draws are scored, windowed and kept over a reload", async (
   expect(await app.page.getByRole("row").count()).toBeLessThan(50);
   await app.reload();
   await app.expectScores("A", "0.6479");
-  await expect(app.page.getByText("100000 rows")).toBeVisible();
+  await expect(app.page.getByText("100,000 rows")).toBeVisible();
 });

@@ -27,7 +27,8 @@ impl Track {
             let single = if high == 0.0 { 1.0 } else { high.abs() };
             let room = if high > low { room * (high - low) } else { 2.0 * room * single };
             let stops = spacing == Spacing::StopsAtZero;
-            let from = if stops && low > 0.0 { (low - room).max(0.0) } else { low - room };
+            let from =
+                if stops && low >= 0.0 && high > 0.0 { (low - room).max(0.0) } else { low - room };
             let to = if stops && high < 0.0 { (high + room).min(0.0) } else { high + room };
             let unit = 10f64.powf(((to - from) / 5.0).log10().floor());
             let snap = |units: f64| rounded(units * unit, 14) + 0.0;

@@ -94,10 +94,14 @@ fn size_of(canvas: NodeRef<html::Canvas>) -> RwSignal<Point> {
 
 fn paint(canvas: HtmlCanvasElement, drawing: &Drawing, theme: Theme) -> Option<()> {
     let ratio = window().device_pixel_ratio();
-    // Setting the size also clears the canvas and its transform.
-    canvas.set_width((drawing.size.0 * ratio).round() as u32);
-    canvas.set_height((drawing.size.1 * ratio).round() as u32);
+    let size = [drawing.size.0, drawing.size.1].map(|side| (side * ratio).round() as u32);
+    if [canvas.width(), canvas.height()] != size {
+        canvas.set_width(size[0]);
+        canvas.set_height(size[1]);
+    }
     let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
+    context.reset_transform().ok()?;
+    context.clear_rect(0.0, 0.0, size[0].into(), size[1].into());
     context.scale(ratio / OVERSAMPLING, ratio / OVERSAMPLING).ok()?;
     context.set_line_join("round");
     drawing.render(CanvasBackend::with_canvas_object(canvas)?, theme).ok()

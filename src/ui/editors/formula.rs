@@ -17,8 +17,8 @@ pub fn formula(app: App, slot: Slot, title: &'static str, placeholder: &'static 
         move || text.with(|text| parse(text).map(|expr| expr.to_mathml()).unwrap_or_default());
     view! {
         <div class="formula">{labelled(app, slot, title, placeholder)}</div>
-        <div class="typeset" inner_html=typeset />
         {offers(app, memo(move || vec![text.get()]), matches!(slot, Slot::Formula | Slot::Sd))}
+        <div class="typeset" inner_html=typeset />
     }
     .into_any()
 }

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 
 use super::{naming, remover};
-use crate::scenario::Place;
 use crate::scenario::edit::{PriorTable, Rows, Sheet, Slot};
 use crate::ui::controls::*;
 use crate::ui::state::{App, memo};
+use crate::{report, scenario::Place};
 
 /// With more points than this, sliders give way to a table.
 const MOST_SLIDERS: usize = 12;
@@ -66,7 +66,7 @@ pub fn joint(app: App) -> AnyView {
         <div class="card" role="group" aria-label="Joint prior">
             <div class="row top">
                 <strong>"Joint table"</strong>
-                <span class="gist">{move || format!("{} rows; paste draws here", rows.get())}</span>
+                <span class="gist">{move || format!("{} rows; paste draws here", report::count(rows.get()))}</span>
             </div>
             {grid(app, Sheet::Prior(PriorTable::Joint), "Joint prior".into(), Some(weights))}
             {message(app, Place::of("joint_prior"))}

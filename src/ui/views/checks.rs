@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::{design_heading, table};
+use super::{design_heading, shortfalls, table};
 use crate::analysis::{Checks, Remark, Rule, Spread, Trouble};
 use crate::plot::{self, Drawing, Point};
 use crate::report;
@@ -32,15 +32,11 @@ pub fn summaries(checks: &Checks) -> [&Remark; 4] {
 pub fn checks(app: App) -> AnyView {
     let checked = app.results.checks;
     when(memo(move || checked.with(Option::is_some)), move || {
-        let jensen = move || {
-            let remark = remark(checked.get()?.checks.jensen.as_ref()?, None);
-            Some(view! { <div class="panel">{remark}</div> })
-        };
         let cards = [support(app), accuracy(app), spread(app), comparability(app)];
         view! {
             <p class="lead">{move || checked.get().map(|it| overall(&it.checks).sentence)}</p>
             {cards.into_iter().enumerate().map(|(k, evidence)| card(app, k, evidence)).collect_view()}
-            {jensen}
+            {margins(app)}
         }
         .into_any()
     })
@@ -97,7 +93,7 @@ fn support(app: App) -> AnyView {
                 }
             })
         });
-        view! { <p class="trouble">{marker(app, design)} <span>{sentence} " " {fix}</span></p> }
+        view! { <p class="about-design">{marker(app, design)} <span>{sentence} " " {fix}</span></p> }
     };
     let troubles = move || {
         let checked = app.results.checks.get()?;
@@ -195,4 +191,21 @@ fn comparability(app: App) -> AnyView {
         )
     };
     remarks.into_any()
+}
+
+/// Jensen's inequality, and how far each design is from the best.
+fn margins(app: App) -> AnyView {
+    let panel = move || {
+        let jensen = app.results.checks.get()?.checks.jensen.as_ref().map(|it| remark(it, None));
+        let line = |(d, efficiency, clause)| {
+            let text =
+                format!("{clause} the best: it is {} efficient.", report::percent(efficiency));
+            view! { <p class="about-design">{marker(app, d)} <span>{text}</span></p> }
+        };
+        let lines: Vec<_> = shortfalls(&app.results.scores.get()?.comparison).map(line).collect();
+        (jensen.is_some() || !lines.is_empty()).then(|| view! {
+            <section class="panel stack" aria-label="Gaps"><h2>"Gaps"</h2> {jensen} {lines}</section>
+        })
+    };
+    panel.into_any()
 }

@@ -12,7 +12,7 @@ pub use verdict::verdict;
 
 use super::controls::{marker, when};
 use super::state::{App, memo};
-use crate::scenario::edit::Slot;
+use crate::{analysis::Comparison, report, scenario::edit::Slot};
 
 pub fn introduction(app: App) -> AnyView {
     let title = app.watch(|draft| draft.title.clone().unwrap_or("Untitled scenario".into()));
@@ -33,6 +33,14 @@ pub fn compare(app: App) -> AnyView {
             .with(|it| it.as_ref().is_some_and(|it| !it.comparison.designs.is_empty()))
     });
     when(any_scores, move || (scores::scores(app), curves::curves(app)).into_any())
+}
+
+/// Each design that trails the best, with its efficiency as a number and as a clause.
+fn shortfalls(comparison: &Comparison) -> impl Iterator<Item = (usize, f64, String)> {
+    comparison.designs.iter().enumerate().filter_map(|(d, design)| {
+        let efficiency = design.efficiency.filter(|it| *it > 0.0 && *it < 1.0 - 1e-9)?;
+        Some((d, efficiency, format!("{} {}", design.name, report::efficiency(efficiency))))
+    })
 }
 
 /// The head of a design's row in a table.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{design_heading, table};
+use super::{design_heading, shortfalls, table};
 use crate::analysis::{DesignScores, Estimate, Ranking, Score, Verdict};
 use crate::scenario::{Design, edit::Form};
 use crate::ui::controls::{each, figure, select, when};
@@ -120,10 +120,8 @@ fn row(app: App, d: usize) -> AnyView {
 fn footnote(scored: &Scored) -> String {
     let better = if scored.scenario.is_loss() { "Smaller" } else { "Larger" };
     let designs = &scored.comparison.designs;
-    let behind = designs.iter().filter_map(|design| {
-        let efficiency = design.efficiency.filter(|it| *it > 0.0 && *it < 1.0 - 1e-9)?;
-        Some(format!("; {} {}", design.name, report::efficiency(efficiency)))
-    });
+    let runner_up = shortfalls(&scored.comparison).max_by(|a, b| a.1.total_cmp(&b.1));
+    let behind = runner_up.map(|(_, _, clause)| format!("; {clause}"));
     let scores = designs
         .iter()
         .flat_map(|it| [Some(&it.expected_utility), it.at_expected_information.as_ref()]);
@@ -132,7 +130,7 @@ fn footnote(scored: &Scored) -> String {
     let accuracy = error.map(|error| format!("\nAccuracy: {} ({work}).", report::error(error)));
     format!(
         "{better} is better, and the first column decides{}.{}",
-        behind.collect::<String>(),
+        behind.unwrap_or_default(),
         accuracy.unwrap_or_default()
     )
 }

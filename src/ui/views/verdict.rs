@@ -31,7 +31,7 @@ pub fn verdict(app: App) -> AnyView {
             <div role="status" aria-busy=move || (results.busy.get() || app.dragging.get()).to_string()>
                 {[0, 1].map(line)}
             </div>
-            <span class="working" aria-hidden="true">"refining…"</span>
+            <span class="working" aria-hidden="true">"updating…"</span>
             <div class="obstacle" role="alert">{move || obstacle(app)}</div>
         </div>
         <div class="remarks" class:stale=move || results.is_stale()>
