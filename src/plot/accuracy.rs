@@ -53,7 +53,7 @@ fn by_nodes(
     let (x, y) = ([fewest / 1.3, most * 1.3], padded(extent(values.chain(zero))));
     let layout = Layout {
         x,
-        marks: None,
+        marks: Some(&nodes[..]).filter(|nodes| nodes.len() <= 6),
         logarithmic: true,
         y,
         titles: ["nodes", title],

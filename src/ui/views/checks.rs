@@ -168,7 +168,7 @@ fn spread(app: App) -> AnyView {
     when(
         memo(move || checked.get().is_some_and(|it| !it.checks.spread.details.is_empty())),
         move || {
-            let titles = ["5% are worse than", "Median", "Chance of being best", "Worst region"];
+            let titles = ["5% worst case", "Median", "Chance best", "Worst region"];
             let head = titles.map(|title| view! { <th scope="col">{title}</th> });
             let chart =
                 chart(app, |size, it| plot::spread(size, &it.scenario, &it.checks.spread.details));
