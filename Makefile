@@ -5,7 +5,7 @@ WITH_TOOLS := scripts/with-tools.sh
 WASM := --target wasm32-unknown-unknown --no-default-features --features page
 PORT ?= 8080
 
-.PHONY: serve dist test lint test-native test-browser
+.PHONY: serve dist test bench lint test-native test-browser
 
 serve:
 	$(WITH_TOOLS) trunk serve --release --port $(PORT) --dist target/serve
@@ -28,6 +28,10 @@ test-native:
 
 test-browser: dist node_modules
 	scripts/with-program.sh npm scripts/with-browser.sh npm test
+
+bench: dist node_modules
+	$(WITH_TOOLS) cargo build --release --locked
+	scripts/with-program.sh npm scripts/with-browser.sh node tests/bench/bench.js
 
 node_modules: package-lock.json
 	scripts/with-program.sh npm npm ci
