@@ -10,6 +10,7 @@ pub mod number;
 pub mod plot;
 pub mod prior;
 pub mod problem;
+pub mod protocol;
 pub mod report;
 pub mod scenario;
 #[cfg(feature = "page")]

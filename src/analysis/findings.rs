@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Explanation;
 use crate::scenario::{Fault, Prior, Scenario};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,13 +16,15 @@ pub struct Request {
     pub effort: u8,
     /// Per parameter, the range for its curve; by default the bulk of its prior.
     pub windows: Vec<Option<[f64; 2]>>,
+    /// Follow each set of scores with an explanation of them.
+    pub explain: bool,
 }
 
 /// A job answers in this order: first scores, curves, refined scores, checks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Response {
+pub struct Response<F = Finding> {
     pub id: u32,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<F>,
     /// Nothing more will come for this id.
     pub last: bool,
 }
@@ -30,6 +33,7 @@ pub struct Response {
 pub enum Finding {
     Refused(Vec<Fault>),
     Scores(Comparison),
+    Explanation(Explanation),
     Curves(Vec<Panel>),
     Checks(Checks),
 }

@@ -1,20 +1,15 @@
 //! A request worked through in short steps, so that a newer one can take its place at any time.
 
-use std::sync::Arc;
-
 use super::{
     Checks, Comparison, Finding, Panel, Request, Response,
     checks::{self, History, Spreads},
     curves::Curves,
     scoring::Scoring,
 };
-use crate::{
-    problem::Problem,
-    scenario::{Fault, Scenario},
-};
+use crate::scenario::{Fault, Scenario};
 
 /// The work of one step: a few milliseconds.
-const STEP: u64 = 2_000_000;
+pub(super) const STEP: u64 = 2_000_000;
 
 /// Scores that are not final after this much work are shown as they stand, and again each time the
 /// work has grown as much as it was.
@@ -41,7 +36,8 @@ impl Job {
 
 /// The final scores and the checks, without the curves.
 pub fn evaluate(scenario: Scenario, effort: u8) -> Result<(Comparison, Checks), Vec<Fault>> {
-    let mut analysis = Analysis::new(Request { id: 0, scenario, effort, windows: Vec::new() })?;
+    let mut analysis =
+        Analysis::new(Request { id: 0, scenario, effort, windows: Vec::new(), explain: false })?;
     analysis.uncertain.clear();
     let findings = std::iter::repeat_with(|| analysis.step().0).flatten();
     let mut comparison = None;
@@ -73,14 +69,12 @@ struct Analysis {
 
 impl Analysis {
     fn new(request: Request) -> Result<Self, Vec<Fault>> {
-        let problem = Arc::new(Problem::new(&request.scenario)?);
-        let marginals = &problem.parameters.marginals;
+        let scoring = Scoring::new(&request.scenario, request.effort)?;
+        let marginals = &scoring.problem.parameters.marginals;
         let uncertain =
             (0..marginals.len()).rev().filter(|i| marginals[*i].is_uncertain()).collect();
-        let names =
-            request.scenario.parameters.iter().map(|parameter| parameter.name.clone()).collect();
         Ok(Self {
-            scoring: Scoring::new(problem, names, request.effort),
+            scoring,
             request,
             history: History::default(),
             shown: None,
@@ -92,14 +86,10 @@ impl Analysis {
         })
     }
 
-    fn work(&self) -> u64 {
-        self.scoring.integrator.integrand.evaluator.work
-    }
-
     /// The findings, and whether they are the last.
     fn step(&mut self) -> (Vec<Finding>, bool) {
-        let (until, mut findings) = (self.work() + STEP, Vec::new());
-        while self.work() < until {
+        let (until, mut findings) = (self.scoring.work() + STEP, Vec::new());
+        while self.scoring.work() < until {
             let finding = if self.shown.is_some() && self.panels.is_some() {
                 self.advance_curves()
             } else if !self.scoring.settled {
@@ -110,6 +100,11 @@ impl Analysis {
                 // Scores and curves should not wait for the checks.
                 break;
             };
+            if self.request.explain && matches!(finding, Some(Finding::Scores(_))) {
+                findings.extend(finding);
+                findings.push(Finding::Explanation(self.scoring.explanation()));
+                continue;
+            }
             findings.extend(finding);
             if let Some(Finding::Checks(_)) = findings.last() {
                 return (findings, true);
@@ -124,7 +119,7 @@ impl Analysis {
         }
         // Planning takes cells apart, so a provisional result has to be read first.
         self.history.record(&self.scoring);
-        let provisional = (self.work() >= self.next_showing)
+        let provisional = (self.scoring.work() >= self.next_showing)
             .then(|| self.scoring.comparison(self.request.scenario.scale));
         self.scoring.plan();
         let comparison = if self.scoring.settled {
@@ -132,7 +127,7 @@ impl Analysis {
         } else {
             provisional?
         };
-        self.next_showing = 2 * self.work();
+        self.next_showing = 2 * self.scoring.work();
         self.shown = Some(comparison.clone());
         Some(Finding::Scores(comparison))
     }

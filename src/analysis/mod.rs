@@ -3,11 +3,14 @@
 mod checks;
 mod comparison;
 mod curves;
+mod explanation;
+pub mod explore;
 mod findings;
 mod job;
 mod ranking;
 mod sample;
 mod scoring;
 
+pub use explanation::{Explanation, Matrix, PriorPoint, Working};
 pub use findings::*;
 pub use job::{Job, evaluate};

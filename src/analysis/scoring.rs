@@ -9,7 +9,7 @@ use crate::{
     model::Source,
     problem::Problem,
     report,
-    scenario::CriterionKind,
+    scenario::{CriterionKind, Fault, Scenario},
 };
 
 /// A score, with what is needed to bound its difference from another on the same nodes.
@@ -53,28 +53,50 @@ pub struct Scoring {
     pub local: Vec<Paired>,
     /// Whether the last round was the final one.
     pub settled: bool,
+    /// The mean of each signal.
+    pub signals: Vec<f64>,
+    /// The parameters'.
     names: Vec<String>,
     /// By design and kind of trouble.
-    masses: HashMap<(usize, usize), f64>,
+    masses: Option<HashMap<(usize, usize), f64>>,
 }
 
 impl Scoring {
-    /// `names` are the parameters'.
-    pub fn new(problem: Arc<Problem>, names: Vec<String>, effort: u8) -> Self {
-        Self {
+    pub fn new(scenario: &Scenario, effort: u8) -> Result<Self, Vec<Fault>> {
+        let mut scoring = Self::of_averages(scenario, effort)?;
+        let designs = 0..scoring.problem.designs.len();
+        scoring.local = designs.filter_map(|design| local(&scoring.problem, design)).collect();
+        scoring.masses = Some(HashMap::new());
+        Ok(scoring)
+    }
+
+    /// Enough to rank by the two averages: no local scores, and no measuring of troubled regions.
+    pub fn of_averages(scenario: &Scenario, effort: u8) -> Result<Self, Vec<Fault>> {
+        let problem = Arc::new(Problem::new(scenario)?);
+        Ok(Self {
             integrator: Integrator::new(problem.clone(), effort),
             expected_utility: Vec::new(),
             at_expected_information: Vec::new(),
-            local: (0..problem.designs.len())
-                .filter_map(|design| local(&problem, design))
-                .collect(),
+            local: Vec::new(),
+            signals: Vec::new(),
             settled: false,
-            masses: HashMap::new(),
-            names,
+            masses: None,
+            names: scenario.parameters.iter().map(|parameter| parameter.name.clone()).collect(),
             problem,
-        }
+        })
     }
 
+    pub fn work(&self) -> u64 {
+        self.integrator.integrand.evaluator.work
+    }
+
+    /// Does one block, and plans the next round when one is complete. True once settled.
+    pub fn proceed(&mut self) -> bool {
+        if self.advance() {
+            self.plan();
+        }
+        self.settled
+    }
     /// Does one block. True when that completes a round and brings the scores up to date; the
     /// caller then reads what it wants and calls [`Self::plan`].
     pub fn advance(&mut self) -> bool {
@@ -87,6 +109,7 @@ impl Scoring {
                 designs.filter(|_| !self.problem.is_direct()).collect::<Vec<_>>();
             self.at_expected_information =
                 with_information.into_iter().map(|design| self.averaged(design, &mean)).collect();
+            self.signals = mean.signals;
         }
         is_complete
     }
@@ -241,11 +264,13 @@ impl Scoring {
             (_, [_, ..]) if singular_counts => (Status::Singular, record.singular.clone()),
             _ => return None,
         };
-        let prior_mass = match self.integrator.rule {
-            Rule::ExactSum => mean.ledgers[design].mass[status as usize].min(1.0),
-            _ => *(self.masses.entry((design, status as usize))).or_insert_with(|| {
-                troubled_mass(&mut self.integrator.integrand, design, status, &witnesses)
-            }),
+        let prior_mass = match &mut self.masses {
+            Some(masses) if self.integrator.rule != Rule::ExactSum => {
+                *masses.entry((design, status as usize)).or_insert_with(|| {
+                    troubled_mass(&mut self.integrator.integrand, design, status, &witnesses)
+                })
+            }
+            _ => mean.ledgers[design].mass[status as usize].min(1.0),
         };
         Some(if status == Status::Singular {
             Score::Singular { prior_mass }

@@ -4,20 +4,20 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use priorwise::analysis::Job;
+use priorwise::protocol::{Stepper, Task};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
 fn main() -> Result<(), JsValue> {
-    let job = Rc::new(RefCell::new(None::<Job>));
+    let job = Rc::new(RefCell::new(None::<Stepper>));
     // A message to itself ends each step, which lets a newer request in; timers are throttled.
     let channel = MessageChannel::new()?;
 
     let (current, next) = (job.clone(), channel.port2());
     let accept = handler(move |event| {
         scope().post_message(&JsValue::NULL)?;
-        let request = serde_json::from_str(&event.data().as_string().unwrap_or_default());
-        match current.replace(Some(Job::new(request.map_err(JsError::from)?))) {
+        let task = serde_json::from_str::<Task>(&event.data().as_string().unwrap_or_default());
+        match current.replace(Some(task.map_err(JsError::from)?.start())) {
             Some(_) => Ok(()),
             None => next.post_message(&JsValue::NULL),
         }
@@ -25,12 +25,13 @@ fn main() -> Result<(), JsValue> {
 
     let next = channel.port2();
     let step = handler(move |_| {
-        let Some(response) = job.borrow_mut().as_mut().map(Job::step) else { return Ok(()) };
-        if response.last || !response.findings.is_empty() {
-            scope()
-                .post_message(&serde_json::to_string(&response).map_err(JsError::from)?.into())?;
+        let Some((answer, is_done)) = job.borrow_mut().as_mut().map(|step| step()) else {
+            return Ok(());
+        };
+        if let Some(answer) = answer {
+            scope().post_message(&answer.into())?;
         }
-        if response.last {
+        if is_done {
             job.take();
             return Ok(());
         }

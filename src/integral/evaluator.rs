@@ -229,7 +229,11 @@ impl Evaluator {
             assessment
         };
         let first = assess(theta);
-        if first.utility.is_err() && !care.trust_flaws && space.dimension() > 0 {
+        if first.utility.is_err()
+            && !care.trust_flaws
+            && space.dimension() > 0
+            && space.supports(theta)
+        {
             for share in [1e-9, 1e-6, 1e-4, 1e-2, 1.0] {
                 let moved = assess(&space.towards_centre(theta, share));
                 match moved.utility {

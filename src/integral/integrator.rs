@@ -104,6 +104,11 @@ impl Integrator {
         }
     }
 
+    /// Allows only this much more work after the first round.
+    pub fn limit(&mut self, work: u64) {
+        self.budget = self.integrand.evaluator.work + work;
+    }
+
     /// Does one block. True when a round is complete, and so the results can be read.
     pub fn advance(&mut self) -> bool {
         match (&mut self.rival, &mut self.scheme) {

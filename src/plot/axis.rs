@@ -19,6 +19,10 @@ impl Axis {
         from + (to - from) * along.clamp(-1e6, 1e6)
     }
 
+    /// The value at a pixel, or at the nearer end.
+    pub fn value(&self, pixel: f64) -> f64 {
+        self.along(((pixel - self.pixels[0]) / (self.pixels[1] - self.pixels[0])).clamp(0.0, 1.0))
+    }
     /// The value a fraction of the way along.
     pub fn along(&self, fraction: f64) -> f64 {
         let [low, high] = self.range.map(|end| self.scaled(end));

@@ -26,14 +26,18 @@ pub struct Curves<'a> {
 
 impl Curves<'_> {
     /// The vertical range: all that is likely, and as much else as will not dwarf it.
-    pub fn range(&self) -> [f64; 2] {
+    pub fn range(&self, ghost: Option<&Curves>) -> [f64; 2] {
         let least = if self.panel.discrete { 0.0 } else { 0.005 * self.peak() };
         let means = |likely_only: bool| {
             let samples =
                 self.samples().filter(move |k| !likely_only || self.panel.prior[*k] > least);
             samples.flat_map(|k| self.designs().filter_map(move |d| self.mean(d, k)))
         };
-        let levels = self.designs().flat_map(|d| self.levels(d)).flatten();
+        let levels = ghost
+            .into_iter()
+            .chain([self])
+            .flat_map(|it| it.designs().flat_map(|d| it.levels(d)))
+            .flatten();
         let bands = self
             .samples()
             .filter(|k| self.panel.prior[*k] > least)
@@ -45,7 +49,7 @@ impl Curves<'_> {
         }))
     }
 
-    pub fn draw(&self, size: Point, y: [f64; 2]) -> Drawing {
+    pub fn draw(&self, size: Point, y: [f64; 2], ghost: Option<&Curves>) -> Drawing {
         let Self { scenario, panel, .. } = *self;
         let mut drawing = Drawing::new(size, self.summary());
         let ends = extent(panel.x.iter().copied());
@@ -54,12 +58,13 @@ impl Curves<'_> {
             Some(ends) if !panel.discrete => ends,
             _ => padded(Some(padded(ends))),
         };
-        let titles = [&*parameter_title(&scenario.parameters[panel.parameter]), quantity(scenario)];
+        let titles = [&*parameter_title(self.parameter()), quantity(scenario)];
         let (logarithmic, named) = (panel.logarithmic, Some(scenario));
         let marks = (panel.discrete && panel.x.len() <= 8).then_some(&panel.x[..]);
         let layout = Layout { x, marks, logarithmic, y, titles, strip: STRIP, named };
         let frame = Frame::draw(&mut drawing, layout);
-        self.draw_prior(&mut drawing, &frame);
+        self.draw_prior(&mut drawing, &frame, self.peak().max(ghost.map_or(0.0, Curves::peak)));
+        ghost.inspect(|ghost| ghost.haunt(self, &mut drawing, &frame));
         self.draw_trouble(&mut drawing, &frame);
         for d in self.designs() {
             self.draw_band(&mut drawing, &frame, d);
@@ -75,19 +80,23 @@ impl Curves<'_> {
         drawing
     }
 
+    pub fn parameter(&self) -> &Parameter {
+        &self.scenario.parameters[self.panel.parameter]
+    }
+
     fn designs(&self) -> std::ops::Range<usize> {
         0..self.panel.curves.len()
     }
 
-    fn samples(&self) -> std::ops::Range<usize> {
+    pub(super) fn samples(&self) -> std::ops::Range<usize> {
         0..self.panel.x.len()
     }
 
-    fn supported(&self, k: usize) -> bool {
+    pub(super) fn supported(&self, k: usize) -> bool {
         self.panel.prior[k] > 0.0
     }
 
-    fn mean(&self, design: usize, k: usize) -> Option<f64> {
+    pub(super) fn mean(&self, design: usize, k: usize) -> Option<f64> {
         let CurvePoint::Finite { mean, .. } = self.panel.curves[design][k] else { return None };
         Some(shown(self.scenario, mean))
     }
@@ -98,7 +107,7 @@ impl Curves<'_> {
     }
 
     /// The expected utility, then the score at expected information.
-    fn levels(&self, design: usize) -> [Option<f64>; 2] {
+    pub(super) fn levels(&self, design: usize) -> [Option<f64>; 2] {
         let scores = &self.comparison.designs[design];
         [Some(&scores.expected_utility), scores.at_expected_information.as_ref()]
             .map(|score| Some(shown(self.scenario, score?.value()?)))
@@ -113,21 +122,25 @@ impl Curves<'_> {
     }
 
     /// The height of the prior, leaving out the edges, where a density may be unbounded.
-    fn peak(&self) -> f64 {
+    pub(super) fn peak(&self) -> f64 {
         let prior = &self.panel.prior;
         let inner = prior.windows(3).filter(|it| it[0] > 0.0 && it[2] > 0.0).map(|it| it[1]);
         let inner = inner.reduce(f64::max).filter(|peak| !self.panel.discrete && *peak > 0.0);
         inner.unwrap_or(prior.iter().copied().fold(0.0, f64::max))
     }
 
-    /// The prior, in the colour of the design that leads there.
-    fn draw_prior(&self, drawing: &mut Drawing, frame: &Frame) {
-        let (panel, floor) = (self.panel, frame.baseline);
+    /// The top of the prior's strip at a sample.
+    pub(super) fn prior_top(&self, frame: &Frame, k: usize, peak: f64) -> Point {
+        let panel = self.panel;
         // On a fixed scale, a few bars rise and fall with their sliders.
-        let peak = if panel.discrete && panel.x.len() <= 3 { 1.0 } else { self.peak() };
-        let top = |k: usize| {
-            (frame.x.at(panel.x[k]), floor - (STRIP - 14.0) * (panel.prior[k] / peak).min(1.0))
-        };
+        let peak = if panel.discrete && panel.x.len() <= 3 { 1.0 } else { peak };
+        (frame.x.at(panel.x[k]), frame.baseline - (STRIP - 14.0) * (panel.prior[k] / peak).min(1.0))
+    }
+
+    /// The prior, in the colour of the design that leads there.
+    fn draw_prior(&self, drawing: &mut Drawing, frame: &Frame, peak: f64) {
+        let (panel, floor) = (self.panel, frame.baseline);
+        let top = |k: usize| self.prior_top(frame, k, peak);
         let gaps = self.samples().skip(1).map(|k| top(k).0 - top(k - 1).0);
         let half_bar = (0.4 * gaps.fold(f64::INFINITY, f64::min)).clamp(1.0, 9.0);
         drawing.label("prior".into(), (0.0, floor - 10.0), Align::Left, Ink::Muted);
@@ -223,7 +236,7 @@ impl Curves<'_> {
             (false, false) => " (outside the prior)".into(),
             (false, true) => String::new(),
         };
-        let name = &self.scenario.parameters[self.panel.parameter].name;
+        let name = &self.parameter().name;
         format!("{name} = {}{weight} → {values}", number(self.panel.x[k]))
     }
 
@@ -234,8 +247,7 @@ impl Curves<'_> {
                 if from == to { format!("at {from}") } else { format!("from {from} to {to}") };
             format!(" {} leads {place}.", self.scenario.designs[d].name)
         });
-        let (name, what) =
-            (&self.scenario.parameters[self.panel.parameter].name, quantity(self.scenario));
+        let (name, what) = (&self.parameter().name, quantity(self.scenario));
         format!("Each design’s {what} against {name}.{}", stretches.collect::<String>())
     }
 }

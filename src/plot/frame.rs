@@ -27,10 +27,13 @@ pub struct Layout<'a> {
 
 impl Frame {
     pub fn draw(drawing: &mut Drawing, layout: Layout) -> Self {
+        Self::with_vertical_scale(drawing, layout, false)
+    }
+
+    pub fn with_vertical_scale(drawing: &mut Drawing, layout: Layout, logarithmic: bool) -> Self {
         let (width, height) = drawing.size;
         let baseline = height - 38.0;
-        let y =
-            Axis { range: layout.y, pixels: [baseline - layout.strip, 26.0], logarithmic: false };
+        let y = Axis { range: layout.y, pixels: [baseline - layout.strip, 26.0], logarithmic };
         let rows = y.ticks(24.0);
         let widest = |texts: Vec<String>| texts.iter().map(|it| text_width(it)).fold(0.0, f64::max);
         let left = widest(rows.iter().copied().map(tick_text).collect()).max(26.0) + 8.0;

@@ -2,23 +2,37 @@
 
 mod accuracy;
 mod axis;
+mod chord;
 mod crossing;
 mod curves;
 mod density;
 mod drawing;
+mod ellipses;
 mod frame;
+mod ghost;
+mod legend;
+mod map;
 mod render;
+mod repeats;
 mod spread;
 mod style;
+mod sweep;
 
 pub use accuracy::{lead_by_nodes, scores_by_nodes};
+pub use axis::Axis;
+pub use chord::chord;
 pub use crossing::{can_draw_crossing, crossing};
 pub use curves::{Curves, parameter_title};
 pub use density::{density, prior_summary};
 pub use drawing::{Drawing, Point, Readout};
+pub use ellipses::Ellipses;
+pub use legend::{Key, with_legend};
+pub use map::WinnerMap;
 pub use render::OVERSAMPLING;
+pub use repeats::repeats;
 pub use spread::spread;
 pub use style::{Ink, Theme, marker};
+pub use sweep::sweep;
 
 use crate::scenario::Scenario;
 

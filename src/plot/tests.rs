@@ -12,7 +12,13 @@ fn example(name: &str) -> Scenario {
 
 /// Every figure of a scenario, in the order in which its findings arrive.
 fn figures(scenario: &Scenario, size: Point) -> Vec<Drawing> {
-    let request = Request { id: 0, scenario: scenario.clone(), effort: 0, windows: Vec::new() };
+    let request = Request {
+        id: 0,
+        scenario: scenario.clone(),
+        effort: 0,
+        windows: Vec::new(),
+        explain: true,
+    };
     let (mut job, mut scores, mut figures) = (Job::new(request), None, Vec::new());
     loop {
         let response = job.step();
@@ -25,8 +31,21 @@ fn figures(scenario: &Scenario, size: Point) -> Vec<Drawing> {
                 }
                 Finding::Curves(panels) => figures.extend(panels.iter().map(|panel| {
                     let curves = Curves { scenario, comparison: scores.as_ref().unwrap(), panel };
-                    curves.draw(size, curves.range())
+                    curves.draw(size, curves.range(None), Some(&curves))
                 })),
+                Finding::Explanation(explanation) if explanation.order == 1 => {
+                    figures.push(chord(size, scenario, scores.as_ref().unwrap(), &explanation));
+                }
+                Finding::Explanation(explanation) => {
+                    figures.push(
+                        Ellipses {
+                            scenario,
+                            explanation: &explanation,
+                            pair: [(0, "a"), (1, "b")],
+                        }
+                        .draw(size, 0),
+                    );
+                }
                 Finding::Checks(checks) => figures.extend([
                     scores_by_nodes(size, scenario, &checks.accuracy.details),
                     lead_by_nodes(size, &checks.accuracy.details),

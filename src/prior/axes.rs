@@ -250,6 +250,16 @@ impl Space {
         (1..=self.axes.len()).map(|i| 0.6 * (i as f64 * 0.618_033_988_75).fract() - 0.27).collect()
     }
 
+    /// Whether each continuous parameter lies within its prior's range.
+    pub fn supports(&self, theta: &[f64]) -> bool {
+        self.axes.iter().all(|axis| match axis {
+            Axis::Continuous { parameter, prior, .. } => {
+                (prior.support[0]..=prior.support[1]).contains(&theta[*parameter])
+            }
+            Axis::Atoms(_) => true,
+        })
+    }
+
     /// `theta`, with each continuous parameter moved this share of the way to the centre.
     pub fn towards_centre(&self, theta: &[f64], share: f64) -> Vec<f64> {
         let mut moved = theta.to_vec();

@@ -1,12 +1,18 @@
 //! Findings in words and digits, shared by the page and the command line.
 
+mod arithmetic;
 mod digits;
+mod neighbourhood;
 mod table;
 mod verdict;
+mod why;
 
+pub use arithmetic::{Arithmetic, Step};
 pub use digits::{count, error, estimate, number, percent, rough};
+pub use neighbourhood::{flip, flips, regions, repeats, setting};
 pub use table::table;
 pub use verdict::verdict;
+pub use why::why;
 
 use crate::{
     analysis::{Estimate, Rule, Score, Work},
@@ -37,16 +43,12 @@ pub fn columns(scenario: &Scenario) -> [Column; 3] {
         (_, CriterionKind::E) => format!("λₘᵢₙ {x}"),
         (_, CriterionKind::Trace) => format!("tr {x}"),
     };
-    let expected = if is_loss(scenario) { "Expected loss" } else { "Expected utility" };
+    let expected = if scenario.is_loss() { "Expected loss" } else { "Expected utility" };
     [
         Column { title: expected, formula: format!("E[{}]", of("I")) },
         Column { title: "At expected information", formula: of("E[I]") },
         Column { title: "Local", formula: of("I(θ₀)") },
     ]
-}
-
-fn is_loss(scenario: &Scenario) -> bool {
-    matches!(scenario.model, Model::Utility { loss: true })
 }
 
 /// A score for a table's cell. A loss is shown as one.

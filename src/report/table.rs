@@ -1,6 +1,6 @@
 //! The whole result as plain text, for a terminal.
 
-use super::{columns, efficiency, error, estimate, is_loss, score, verdict, work};
+use super::{columns, efficiency, error, estimate, score, verdict, work};
 use crate::{
     analysis::{Checks, Comparison, Ranking, Remark, Score},
     scenario::{Model, Scenario},
@@ -11,7 +11,7 @@ pub fn table(scenario: &Scenario, comparison: &Comparison, checks: &Checks) -> S
         scenario.title.iter().flat_map(|title| [title.clone(), String::new()]).collect();
     lines.extend(verdict(scenario, comparison));
     if !comparison.designs.is_empty() {
-        let better = if is_loss(scenario) { "Smaller" } else { "Larger" };
+        let better = if scenario.is_loss() { "Smaller" } else { "Larger" };
         let legend = format!(
             "{better} is better; * marks a clear winner. Method: {}.",
             work(&comparison.integration)
@@ -39,7 +39,7 @@ fn cells(scenario: &Scenario, comparison: &Comparison) -> Vec<Vec<String>> {
         let cell = |value: Option<&Score>, ranking: &Ranking| {
             let wins = comparison.designs.len() > 1 && ranking.best.as_ref() == Some(&design.name);
             value.map_or("–".into(), |value| {
-                score(value, is_loss(scenario)) + if wins { " *" } else { "" }
+                score(value, scenario.is_loss()) + if wins { " *" } else { "" }
             })
         };
         let is_behind = !comparison.ranking.leaders.contains(&design.name);

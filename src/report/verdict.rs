@@ -1,6 +1,6 @@
 //! The verdict in sentences.
 
-use super::{estimate, is_loss, list, rough, status};
+use super::{estimate, list, rough, status};
 use crate::{
     analysis::{Comparison, Estimate, Ranking, Score, Verdict},
     scenario::{Scale, Scenario},
@@ -36,7 +36,7 @@ fn outcome(ranking: &Ranking) -> String {
 
 fn headline(scenario: &Scenario, comparison: &Comparison) -> String {
     let (designs, leaders, loss) =
-        (&comparison.designs, &comparison.ranking.leaders, is_loss(scenario));
+        (&comparison.designs, &comparison.ranking.leaders, scenario.is_loss());
     let measure = if loss { "expected loss" } else { "expected utility" };
     let mut finite: Vec<(&String, Estimate)> =
         designs.iter().filter_map(|d| Some((&d.name, d.expected_utility.estimate()?))).collect();

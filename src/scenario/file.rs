@@ -7,7 +7,16 @@ use super::{Fault, Place, Scenario, VERSION, limits};
 impl Scenario {
     /// Reads a saved file: UTF-8, or whatever its byte-order mark says.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Fault> {
-        Self::from_json(&decode_text(bytes)?)
+        limits::BYTES.admit(bytes.len()).map_err(too_large)?;
+        Self::from_decoded(&encoding_rs::UTF_8.decode(bytes).0)
+    }
+
+    /// Reads a file's text, in which a decoder has marked any bytes that it could not read.
+    pub fn from_decoded(text: &str) -> Result<Self, Fault> {
+        match text.contains(char::REPLACEMENT_CHARACTER) {
+            true => Err(Fault::whole("the file is not UTF-8 text; save it as UTF-8")),
+            false => Self::from_json(text),
+        }
     }
 
     /// Reads the structure only; [`Problem::new`](crate::problem::Problem::new) checks the values.
@@ -37,14 +46,6 @@ impl Scenario {
         let pretty = serde_json::to_string_pretty(self).expect("a scenario is plain data") + "\n";
         // Indentation must not push a file past the size at which it could be opened again.
         if pretty.len() <= limits::BYTES.most { pretty } else { self.to_json() }
-    }
-}
-
-pub(super) fn decode_text(bytes: &[u8]) -> Result<String, Fault> {
-    limits::BYTES.admit(bytes.len()).map_err(too_large)?;
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Fault::whole("the file is not UTF-8 text; save it as UTF-8")),
     }
 }
 

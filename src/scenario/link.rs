@@ -3,7 +3,7 @@
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use miniz_oxide::{deflate, inflate};
 
-use super::{Fault, Scenario, file, limits};
+use super::{Fault, Scenario, limits};
 
 /// The fragment that holds `scenario`, with its `#`.
 pub fn fragment(scenario: &Scenario) -> String {
@@ -34,7 +34,7 @@ pub fn decode(link: &str) -> Result<Scenario, Fault> {
             _ => damaged(),
         })?;
     // DEFLATE has no checksum, so most damage shows only as broken JSON.
-    let json = file::decode_text(&json).map_err(|_| damaged())?;
+    let json = String::from_utf8(json).map_err(|_| damaged())?;
     serde_json::from_str::<serde::de::IgnoredAny>(&json).map_err(|_| damaged())?;
     Scenario::from_json(&json)
 }

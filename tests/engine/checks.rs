@@ -14,7 +14,13 @@ fn uniform_reversal() -> Value {
 
 fn findings(scenario: &Value) -> Vec<Finding> {
     let (mut job, mut all) = (
-        Job::new(Request { id: 7, scenario: read(scenario), effort: 0, windows: Vec::new() }),
+        Job::new(Request {
+            id: 7,
+            scenario: read(scenario),
+            effort: 0,
+            windows: Vec::new(),
+            explain: true,
+        }),
         Vec::new(),
     );
     loop {
@@ -60,7 +66,11 @@ fn a_long_job_shows_rough_scores_then_curves_then_final_scores() {
         Finding::Curves(_) => "curves",
         _ => "checks",
     };
-    let mut kinds: Vec<&str> = findings(&scenario).iter().map(kind).collect();
+    let mut kinds: Vec<&str> = findings(&scenario)
+        .iter()
+        .filter(|it| !matches!(it, Finding::Explanation(_)))
+        .map(kind)
+        .collect();
     kinds.dedup();
     assert_eq!(kinds, ["rough", "curves", "rough", "final", "checks"]);
 }

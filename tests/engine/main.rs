@@ -3,6 +3,7 @@
 mod cases;
 mod checks;
 mod coverage;
+mod explore;
 mod hard;
 mod properties;
 mod refusals;

@@ -103,13 +103,8 @@ fn units(scenario: &Scenario, scoring: &Scoring) -> Option<Remark> {
     let variances = problem
         .criterion
         .variances(&problem.designs[design].source, &space.theta(&space.centre()))?;
-    let estimated: Vec<&str> =
-        scenario.parameters.iter().filter(|p| !p.known).map(|p| &*p.name).collect();
-    let name = |i: usize| match scenario.criterion.targets.get(i) {
-        Some(target) => target.label.clone().unwrap_or_else(|| target.formula.0.clone()),
-        None if estimated.len() == variances.len() => estimated[i].into(),
-        None => format!("row {}", i + 1),
-    };
+    let names = scenario.estimands(variances.len());
+    let name = |i: usize| &names[i];
     let by_variance = |a: &usize, b: &usize| variances[*a].total_cmp(&variances[*b]);
     let (least, most) =
         ((0..variances.len()).min_by(by_variance)?, (0..variances.len()).max_by(by_variance)?);

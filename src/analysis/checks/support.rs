@@ -84,16 +84,12 @@ impl Inquiry<'_> {
             self.scenario.parameters.iter().filter(|p| !p.known).map(|p| &p.name).collect();
         let targets = &self.scenario.criterion.targets;
         let names = |absent_only: bool| -> Vec<String> {
-            let name = |i: usize| {
-                targets.get(i).map_or_else(
-                    || estimated[i].clone(),
-                    |t| t.label.clone().unwrap_or(t.formula.0.clone()),
-                )
-            };
+            let names =
+                self.scenario.estimands(if targets.is_empty() { order } else { targets.len() });
             found
                 .iter()
                 .filter(|(_, absent)| *absent || !absent_only)
-                .map(|(i, _)| name(*i))
+                .map(|(i, _)| names[*i].clone())
                 .collect()
         };
         match source {

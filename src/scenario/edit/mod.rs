@@ -10,6 +10,7 @@ mod names;
 mod points;
 mod priors;
 mod sheet;
+mod sliders;
 mod slot;
 mod track;
 
@@ -19,6 +20,7 @@ pub use model::ModelKind;
 pub use points::PriorTable;
 pub use priors::PriorKind;
 pub use sheet::{Cell, Sheet};
+pub use sliders::MOST_POINT_SLIDERS;
 pub use slot::Slot;
 pub use track::{Track, Tracks};
 

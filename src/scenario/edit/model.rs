@@ -49,6 +49,20 @@ impl Scenario {
         if let Model::Regression(regression) = &mut self.model { Some(regression) } else { None }
     }
 
+    /// What the rows of an information matrix of this order are about.
+    pub fn estimands(&self, order: usize) -> Vec<String> {
+        let targets = self
+            .criterion
+            .targets
+            .iter()
+            .map(|it| it.label.clone().unwrap_or(it.formula.0.clone()));
+        let estimated = self.parameters.iter().filter(|it| !it.known).map(|it| it.name.clone());
+        let named = [targets.collect::<Vec<_>>(), estimated.collect()]
+            .into_iter()
+            .find(|it| it.len() == order);
+        named.unwrap_or_else(|| (1..=order).map(|row| format!("parameter {row}")).collect())
+    }
+
     pub fn is_loss(&self) -> bool {
         ModelKind::of(&self.model) == ModelKind::Loss
     }

@@ -117,6 +117,18 @@ impl Tracks {
         Some(track.value(ceilings.into_iter().flatten().fold(position, f64::min)))
     }
 
+    /// Moves two sliders as near as they go to these values.
+    pub fn slide_pair(&self, scenario: &mut Scenario, slots: [Slot; 2], values: [f64; 2]) {
+        // The first may be held back by the second, until that has moved.
+        for k in [0, 1, 0] {
+            let Some(track) = self.of(slots[k]) else { return };
+            let position = (track.position(values[k]) / track.step()).round() * track.step();
+            if let Some(value) = self.slide(scenario, slots[k], position) {
+                slots[k].write(scenario, &value.to_string());
+            }
+        }
+    }
+
     /// Keeps each track that still suits its prior, or whose prior is invalid for the moment.
     pub fn fitted(&self, scenario: &Scenario) -> Self {
         let mut fitted = BTreeMap::new();

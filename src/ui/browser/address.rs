@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 use super::storage;
 use crate::scenario::edit::{History, Tracks};
 use crate::scenario::{Fault, Scenario, link};
-use crate::ui::state::{App, Notice, Tab};
+use crate::ui::state::{App, Notice, Section, Tab};
 
 /// Longer links are cut off by mail programs and course pages.
 const LONGEST_LINK: usize = 32_000;
@@ -115,6 +115,10 @@ fn read_view(app: App) {
     let value = |key| link::value(&address, key).unwrap_or_default();
     app.tab.set(Tab::ALL.into_iter().find(|tab| tab.key() == value("tab")).unwrap_or(Tab::Compare));
     app.effort.set(value("effort").parse().unwrap_or(0));
+    let listed = |key| value(key).split(',').filter(|item| !item.is_empty());
+    let is_shown = |section: &Section| listed("show").any(|key| key == section.key());
+    app.exploring.open.set(Section::ALL.into_iter().filter(is_shown).collect());
+    app.exploring.along.set(listed("along").take(2).map(String::from).collect());
     app.tracks.set(Tracks::decode(value("ranges")));
     app.fit_tracks();
 }
@@ -123,9 +127,17 @@ fn view_state(app: App) -> String {
     let pairs = [
         ("tab", Some(app.tab.get()).filter(|tab| *tab != Tab::Compare).map(Tab::key)),
         ("effort", Some(app.effort.get()).filter(|effort| *effort > 0).map(|it| it.to_string())),
-        ("ranges", Some(app.tracks.with(Tracks::encode)).filter(|text| !text.is_empty())),
+        (
+            "show",
+            Some(app.exploring.open.get().iter().map(|it| it.key()).collect::<Vec<_>>().join(",")),
+        ),
+        ("along", Some(app.exploring.along.get().join(","))),
+        ("ranges", Some(app.tracks.with(Tracks::encode))),
     ];
-    pairs.into_iter().filter_map(|(key, value)| Some(format!("&{key}={}", value?))).collect()
+    let pair = |(key, value): (_, Option<String>)| {
+        Some(format!("&{key}={}", value.filter(|it| !it.is_empty())?))
+    };
+    pairs.into_iter().filter_map(pair).collect()
 }
 
 /// The fragment for the draft, if it fits in a link.

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Uint8Array};
+use js_sys::Array;
 use leptos::{ev, prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, DragEvent, File, HtmlAnchorElement, Url};
+use web_sys::{Blob, DragEvent, File, FileReader, HtmlAnchorElement, Url};
 
 use crate::scenario::{Fault, Scenario, limits};
 use crate::ui::state::App;
@@ -32,10 +32,17 @@ pub fn open_file(app: App, file: File) {
 
 async fn read(file: &File) -> Result<Scenario, Fault> {
     limits::BYTES.admit(file.size() as usize).map_err(|it| Fault::whole(format!("it is {it}")))?;
-    let buffer = file.array_buffer().await.map_err(|_| Fault::whole("it cannot be read"))?;
-    Scenario::from_bytes(&Uint8Array::new(&buffer).to_vec())
+    let text = text(file).await.ok().and_then(|text| text.as_string());
+    Scenario::from_decoded(&text.ok_or_else(|| Fault::whole("it cannot be read"))?)
 }
 
+/// Unlike `File::text`, a reader heeds a byte-order mark.
+async fn text(file: &File) -> Result<JsValue, JsValue> {
+    let reader = FileReader::new()?;
+    reader.read_as_text(file)?;
+    js_sys::Promise::new(&mut |done, _| reader.set_onloadend(Some(&done))).await?;
+    reader.result()
+}
 pub fn save_file(app: App) {
     let draft = app.draft.get_untracked();
     let title = draft.title.as_deref().unwrap_or_default().to_lowercase();

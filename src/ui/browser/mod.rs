@@ -4,6 +4,7 @@ mod address;
 mod engine;
 mod files;
 mod storage;
+mod worker;
 
 use leptos::prelude::*;
 use wasm_bindgen::{convert::FromWasmAbi, prelude::*};

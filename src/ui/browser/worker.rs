@@ -1,17 +1,17 @@
-//! Keeps a worker busy with the newest draft.
+//! Keeps a worker busy with the newest question.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc, time::Duration};
+use std::{cell::RefCell, rc::Rc, time::Duration};
 
 use js_sys::Date;
 use leptos::prelude::*;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use wasm_bindgen::JsValue;
 use web_sys::{MessageEvent, Worker};
 
 use super::callback;
-use crate::analysis::{Finding, Request, Response};
-use crate::scenario::Scenario;
-use crate::ui::state::{App, memo};
-
+use crate::analysis::Response;
+use crate::protocol::Task;
+use crate::ui::state::App;
 /// Milliseconds for which a newer draft waits for the first curves of the one before. During a
 /// drag it waits longer, or a slow scenario would show nothing until the slider stopped.
 const PATIENCE: f64 = 200.0;
@@ -23,17 +23,24 @@ const FAILED: &str = "The engine stopped or could not be downloaded. Your work i
                       the scenario or reload the page to try again.";
 const OUTDATED: &str = "Priorwise has been updated. Reload the page; your work is safe.";
 
-#[derive(Clone, PartialEq)]
-struct Question {
-    scenario: Arc<Scenario>,
-    effort: u8,
-    windows: Vec<Option<[f64; 2]>>,
+pub trait Question {
+    fn task(&self, id: u32) -> Task;
+
+    /// Takes in an answer. True if it gave enough to show; `None` if it cannot be read.
+    fn accept(&self, app: App, answer: Answer) -> Option<bool>;
+}
+
+pub struct Answer<'a>(&'a str);
+
+impl Answer<'_> {
+    pub fn findings<F: DeserializeOwned>(&self) -> Option<Vec<F>> {
+        Some(serde_json::from_str::<Response<F>>(self.0).ok()?.findings)
+    }
 }
 
 struct Flight {
-    question: Question,
+    question: Rc<dyn Question>,
     sent: f64,
-    acknowledged: bool,
     drawn: bool,
 }
 
@@ -41,10 +48,12 @@ struct Flight {
 struct Line {
     worker: Option<Worker>,
     greeted: bool,
+    /// Tasks that the worker has yet to say it has received.
+    unacknowledged: u32,
     /// The id of the request in flight.
     id: u32,
     flight: Option<Flight>,
-    waiting: Option<Question>,
+    waiting: Option<Rc<dyn Question>>,
     /// Since the last edit.
     crashes: u8,
     timer: Option<TimeoutHandle>,
@@ -53,26 +62,32 @@ struct Line {
 #[derive(Clone)]
 struct Engine {
     app: App,
+    busy: RwSignal<bool>,
     line: Rc<RefCell<Line>>,
 }
 
-pub fn connect(app: App) {
-    let question = memo(move || {
-        let scenario = app.draft.get();
-        let window = |i| app.tracks.with(|tracks| tracks.axis(i)).map(|it| [it.low, it.high]);
-        let windows = (0..scenario.parameters.len()).map(window).collect();
-        Question { scenario, effort: app.effort.get(), windows }
-    });
-    let engine = Engine { app, line: Rc::default() };
-    Effect::new(move || {
-        let line = &mut *engine.line.borrow_mut();
-        (line.waiting, line.crashes) = (Some(question.get()), 0);
-        app.results.busy.set(true);
-        engine.advance(line);
-    });
+/// With no question the worker rests. It is not started until there is one.
+pub fn connect<Q: Question + Clone + Send + Sync + 'static>(
+    app: App,
+    question: Memo<Option<Q>>,
+    busy: RwSignal<bool>,
+) {
+    let engine = Engine { app, busy, line: Rc::default() };
+    Effect::new(move || engine.ask(question.get().map(|it| Rc::new(it) as _)));
 }
 
 impl Engine {
+    fn ask(&self, question: Option<Rc<dyn Question>>) {
+        let line = &mut *self.line.borrow_mut();
+        self.busy.set(question.is_some());
+        (line.waiting, line.crashes) = (question, 0);
+        if line.waiting.is_some() {
+            self.advance(line);
+        } else if let (Some(worker), Some(_)) = (&line.worker, line.flight.take()) {
+            post(worker, &Task::Rest);
+            line.unacknowledged += 1;
+        }
+    }
     /// Sends the waiting question if its turn has come, and otherwise looks again shortly.
     fn advance(&self, line: &mut Line) {
         line.timer.take().inspect(TimeoutHandle::clear);
@@ -80,23 +95,19 @@ impl Engine {
         let dragging = self.app.dragging.get_untracked();
         let patience = if dragging { PATIENCE_WHILE_DRAGGING } else { PATIENCE };
         let free = match &line.flight {
-            Some(it) if !it.acknowledged && Date::now() - it.sent > STUCK => {
+            Some(it) if line.unacknowledged > 0 && Date::now() - it.sent > STUCK => {
                 return self.start(line);
             }
-            Some(it) => it.acknowledged && (it.drawn || Date::now() - it.sent > patience),
+            Some(it) => line.unacknowledged == 0 && (it.drawn || Date::now() - it.sent > patience),
             None => line.greeted,
         };
         if let Some(question) = line.waiting.take_if(|_| free) {
             line.id += 1;
-            let Question { scenario, effort, windows } = question.clone();
-            let request =
-                Request { id: line.id, scenario: Scenario::clone(&scenario), effort, windows };
-            let json = serde_json::to_string(&request).expect("a request is plain data");
-            worker.post_message(&json.into()).expect("text can be posted");
-            line.flight =
-                Some(Flight { question, sent: Date::now(), acknowledged: false, drawn: false });
+            post(&worker, &question.task(line.id));
+            line.unacknowledged += 1;
+            line.flight = Some(Flight { question, sent: Date::now(), drawn: false });
         }
-        if line.flight.as_ref().is_some_and(|it| !it.acknowledged || line.waiting.is_some()) {
+        if line.flight.is_some() && (line.unacknowledged > 0 || line.waiting.is_some()) {
             let engine = self.clone();
             let look = move || engine.advance(&mut engine.line.borrow_mut());
             line.timer = set_timeout_with_handle(look, Duration::from_millis(100)).ok();
@@ -128,38 +139,42 @@ impl Engine {
     fn give_up(&self, line: &mut Line, reason: &'static str) {
         stop(line);
         self.app.results.failure.set(Some(reason));
-        self.app.results.busy.set(false);
+        self.busy.set(false);
     }
 
     fn receive(&self, line: &mut Line, message: Option<String>) {
-        match (message, &mut line.flight) {
-            (Some(version), _) if !line.greeted && version == env!("CARGO_PKG_VERSION") => {
-                line.greeted = true;
+        match message {
+            Some(version) if !line.greeted && version == env!("CARGO_PKG_VERSION") => {
+                line.greeted = true
             }
-            (None, Some(flight)) => flight.acknowledged = true,
-            (message, _) => match serde_json::from_str(&message.unwrap_or_default()) {
-                Ok(response) => self.accept(line, response),
-                Err(_) => return self.give_up(line, OUTDATED),
-            },
+            None => line.unacknowledged = line.unacknowledged.saturating_sub(1),
+            Some(json) if self.accept(line, &json).is_none() => {
+                return self.give_up(line, OUTDATED);
+            }
+            Some(_) => {}
         }
         self.advance(line);
     }
 
-    fn accept(&self, line: &mut Line, response: Response) {
-        let Some(flight) = line.flight.as_mut().filter(|_| response.id == line.id) else { return };
-        let results = &self.app.results;
-        results.failure.maybe_update(|failure| failure.take().is_some());
-        for finding in response.findings {
-            flight.drawn |= matches!(finding, Finding::Curves(_));
-            results.accept(&flight.question.scenario, finding);
+    /// `None` if the answer cannot be read.
+    fn accept(&self, line: &mut Line, json: &str) -> Option<()> {
+        let Response::<IgnoredAny> { id, last, .. } = serde_json::from_str(json).ok()?;
+        if let Some(flight) = line.flight.as_mut().filter(|_| id == line.id) {
+            self.app.results.failure.maybe_update(|failure| failure.take().is_some());
+            flight.drawn |= flight.question.accept(self.app, Answer(json))?;
+            if last {
+                line.flight = None;
+                self.busy.set(line.waiting.is_some());
+            }
         }
-        if response.last {
-            line.flight = None;
-            results.busy.set(line.waiting.is_some());
-        }
+        Some(())
     }
 }
 
+fn post(worker: &Worker, task: &Task) {
+    let json = serde_json::to_string(task).expect("a task is plain data");
+    worker.post_message(&json.into()).expect("text can be posted");
+}
 /// Ends the worker, and puts an unanswered question back in the queue.
 fn stop(line: &mut Line) {
     line.timer.take().inspect(TimeoutHandle::clear);
@@ -168,6 +183,6 @@ fn stop(line: &mut Line) {
         worker.set_onerror(None);
         worker.terminate();
     }
-    line.greeted = false;
+    (line.greeted, line.unacknowledged) = (false, 0);
     line.waiting = line.waiting.take().or(line.flight.take().map(|flight| flight.question));
 }

@@ -7,6 +7,7 @@ mod figure;
 mod grid;
 mod slider;
 mod structure;
+mod track;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -17,10 +18,11 @@ pub use figure::figure;
 pub use grid::grid;
 pub use slider::{listen_for_release, slider};
 pub use structure::{each, fold, switch, when};
+pub use track::{go_to, sweep_of};
 
 use crate::scenario::edit::Gesture;
 
-fn new_gesture() -> Gesture {
+pub fn new_gesture() -> Gesture {
     static COUNT: AtomicU32 = AtomicU32::new(0);
     COUNT.fetch_add(1, Ordering::Relaxed)
 }

@@ -32,22 +32,27 @@ pub fn slider(app: App, slot: Slot, title: AnyView, label: Signal<String>) -> An
         }
         untrack(place_thumb);
     };
+    let words = format!("flips-{gesture}");
     view! {
         <div class="slider">
             <span>{title}</span>
-            <input
-                type="range"
-                node_ref=range
-                aria-label=label
-                aria-valuetext=text
-                disabled=move || track.get().is_none()
-                on:pointerdown=move |_| app.dragging.set(true)
-                on:keydown=move |event| app.dragging.set(moves_thumb(&event.key()))
-                on:input=slide
-                on:change=move |_| if !app.dragging.get_untracked() { app.release() }
-                on:keyup=move |_| if app.dragging.get_untracked() { app.release() }
-                on:blur=move |_| if untrack(|| app.is_during(gesture)) { app.release() }
-            />
+            <div class="range">
+                {super::track::track(app, slot, words.clone())}
+                <input
+                    type="range"
+                    node_ref=range
+                    aria-label=label
+                    aria-valuetext=text
+                    aria-describedby=words.clone()
+                    disabled=move || track.get().is_none()
+                    on:pointerdown=move |_| app.dragging.set(true)
+                    on:keydown=move |event| app.dragging.set(moves_thumb(&event.key()))
+                    on:input=slide
+                    on:change=move |_| if !app.dragging.get_untracked() { app.release() }
+                    on:keyup=move |_| if app.dragging.get_untracked() { app.release() }
+                    on:blur=move |_| if untrack(|| app.is_during(gesture)) { app.release() }
+                />
+            </div>
             {field(app, slot, label, "")}
         </div>
         {message(app, slot.place())}

@@ -3,19 +3,16 @@
 use leptos::prelude::*;
 
 use super::{naming, remover};
-use crate::scenario::edit::{PriorTable, Rows, Sheet, Slot};
+use crate::scenario::edit::{MOST_POINT_SLIDERS, PriorTable, Rows, Sheet, Slot};
 use crate::ui::controls::*;
 use crate::ui::state::{App, memo};
 use crate::{report, scenario::Place};
-
-/// With more points than this, sliders give way to a table.
-const MOST_SLIDERS: usize = 12;
 
 pub fn discrete(app: App, i: usize) -> AnyView {
     let table = PriorTable::Discrete(i);
     let count = app.watch(move |draft| draft.point_count(table));
     let wants_table = RwSignal::new(false);
-    let few = memo(move || count.get() <= MOST_SLIDERS);
+    let few = memo(move || count.get() <= MOST_POINT_SLIDERS);
     switch(memo(move || few.get() && !wants_table.get()), move |sliders| {
         if !sliders {
             let back = when(few, move || button("Use sliders", move || wants_table.set(false)));

@@ -1,5 +1,6 @@
 //! Everything that the page knows. Signals hold the inputs, and the rest is derived.
 
+mod exploring;
 mod faults;
 mod results;
 
@@ -7,8 +8,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+pub use exploring::{Exploring, Found, Section};
 pub use faults::{Faults, describe};
-pub use results::{Checked, Results, Scored};
+pub use results::{Checked, Explained, Results, Scored};
 
 use crate::plot::Theme;
 use crate::scenario::Scenario;
@@ -33,6 +35,7 @@ pub struct State {
     pub theme: RwSignal<Theme>,
     pub notice: RwSignal<Option<Notice>>,
     pub results: Results,
+    pub exploring: Exploring,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,6 +95,7 @@ impl State {
             theme: RwSignal::new(Theme::Light),
             notice: RwSignal::new(None),
             results: Results::new(),
+            exploring: Exploring::new(),
         }))
     }
 
@@ -143,6 +147,7 @@ impl State {
     pub fn open(&self, scenario: Scenario) {
         let scenario = Arc::new(scenario);
         self.tracks.set(Tracks::default());
+        self.exploring.clear();
         self.notice.set(None);
         self.edited.set_value(false);
         self.opened.update(|count| *count += 1);

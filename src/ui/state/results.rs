@@ -5,13 +5,18 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::Faults;
-use crate::analysis::{Checks, Comparison, Finding, Panel};
+use crate::analysis::{Checks, Comparison, Explanation, Finding, Panel};
 use crate::scenario::Scenario;
 
 #[derive(PartialEq)]
 pub struct Scored {
     pub scenario: Arc<Scenario>,
     pub comparison: Comparison,
+}
+
+pub struct Explained {
+    pub scored: Arc<Scored>,
+    pub explanation: Explanation,
 }
 
 pub struct Checked {
@@ -23,6 +28,7 @@ pub struct Results {
     pub scores: RwSignal<Option<Arc<Scored>>>,
     /// The panels, with the scores to draw on them.
     pub curves: RwSignal<Option<(Arc<Scored>, Vec<Panel>)>>,
+    pub explanation: RwSignal<Option<Arc<Explained>>>,
     pub checks: RwSignal<Option<Arc<Checked>>>,
     pub faults: Faults,
     /// Findings for the draft are still to come.
@@ -36,6 +42,7 @@ impl Results {
         Self {
             scores: RwSignal::new(None),
             curves: RwSignal::new(None),
+            explanation: RwSignal::new(None),
             checks: RwSignal::new(None),
             faults: Faults::new(),
             busy: RwSignal::new(true),
@@ -62,6 +69,13 @@ impl Results {
                     same.map(|(old, _)| *old = scored.clone()).is_some()
                 });
                 self.scores.set(Some(scored));
+            }
+            Finding::Explanation(explanation) => {
+                self.explanation.set(
+                    self.scores
+                        .get_untracked()
+                        .map(|scored| Arc::new(Explained { scored, explanation })),
+                );
             }
             Finding::Curves(panels) => {
                 self.curves.set(self.scores.get_untracked().map(|scored| (scored, panels)));

@@ -20,11 +20,43 @@ pub fn curves(app: App) -> AnyView {
     when(memo(move || count.get() > 0), move || {
         view! {
             <section class="panel" aria-label="Curves">
-                <div class="heading"><h2>{title}</h2> <ul class="legend">{keys}</ul></div>
+                <div class="heading">
+                    <div class="row"><h2>{title}</h2> {pin(app)}</div>
+                    <ul class="legend">{keys}</ul>
+                </div>
                 <div class="figures">{each(count, move |k| panel(app, k))}</div>
             </section>
         }
         .into_any()
+    })
+}
+
+fn pin(app: App) -> AnyView {
+    let pinned = app.exploring.pinned;
+    let toggle = move |_| {
+        pinned
+            .update(|it| *it = if it.is_some() { None } else { app.results.curves.get_untracked() })
+    };
+    view! {
+        <button class="plain" title="Keep these curves and scores as ghosts while the prior changes" on:click=toggle>
+            {move || if pinned.with(Option::is_some) { "Unpin" } else { "Pin" }}
+        </button>
+    }
+    .into_any()
+}
+
+/// The pinned curves of the same parameter, if they can share its axes.
+fn with_ghost<T>(app: App, current: &Curves, read: impl FnOnce(Option<&Curves>) -> T) -> T {
+    app.exploring.pinned.with(|pinned| {
+        let ghost = pinned.as_ref().and_then(|(scored, panels)| {
+            let ghosts = panels.iter().map(|panel| Curves {
+                scenario: &scored.scenario,
+                comparison: &scored.comparison,
+                panel,
+            });
+            ghosts.into_iter().find(|ghost| ghost.parameter().name == current.parameter().name)
+        });
+        read(ghost.as_ref())
     })
 }
 
@@ -50,7 +82,7 @@ fn legend(Curves { scenario, comparison, panel }: Curves) -> Vec<(&'static str, 
     let keys = [
         Some(("solid", format!("expected {}", plot::quantity(scenario)))),
         averaged.then(|| ("dashed", "at expected information".into())),
-        banded.then(|| ("band", "10–90% over the other parameters".into())),
+        banded.then(|| ("band", "10–90% of the others".into())),
     ];
     keys.into_iter().flatten().collect()
 }
@@ -60,11 +92,13 @@ fn panel(app: App, k: usize) -> AnyView {
         Some(held @ Some(_)) if app.dragging.get() => *held,
         _ => {
             app.dragging.track();
-            with_curves(app, k, |curves| curves.range())
+            with_curves(app, k, |curves| with_ghost(app, &curves, |ghost| curves.range(ghost)))
         }
     });
     figure(app, "curves", move |size| {
         let range = range.get()?;
-        with_curves(app, k, |curves| curves.draw(size, range))
+        with_curves(app, k, |curves| {
+            with_ghost(app, &curves, |ghost| curves.draw(size, range, ghost))
+        })
     })
 }

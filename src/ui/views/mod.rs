@@ -3,6 +3,7 @@
 mod checks;
 mod curves;
 mod scores;
+mod sections;
 mod verdict;
 
 use leptos::prelude::*;
@@ -32,7 +33,9 @@ pub fn compare(app: App) -> AnyView {
             .scores
             .with(|it| it.as_ref().is_some_and(|it| !it.comparison.designs.is_empty()))
     });
-    when(any_scores, move || (scores::scores(app), curves::curves(app)).into_any())
+    when(any_scores, move || {
+        (scores::scores(app), curves::curves(app), sections::sections(app)).into_any()
+    })
 }
 
 /// Each design that trails the best, with its efficiency as a number and as a clause.

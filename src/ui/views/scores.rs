@@ -18,6 +18,8 @@ struct Cell {
     detail: String,
     error: Option<String>,
     best: bool,
+    /// Its value when the scores were pinned.
+    pinned: Option<String>,
 }
 
 pub fn scores(app: App) -> AnyView {
@@ -79,6 +81,7 @@ fn cells(scored: &Scored, design: &DesignScores) -> Vec<Cell> {
             detail: detail.unwrap_or_default(),
             error: score.estimate().map(error),
             best: best && comparison.designs.len() > 1,
+            pinned: None,
         }
     };
     let gap = design.gap.map_or(absent(), |gap| Cell { value: report::estimate(gap), ..absent() });
@@ -96,14 +99,28 @@ fn row(app: App, d: usize) -> AnyView {
     let row = memo(move || {
         let scored = app.results.scores.get()?;
         let design = scored.comparison.designs.get(d)?;
-        Some((design.name.clone(), cells(&scored, design)))
+        let mut shown = cells(&scored, design);
+        app.exploring.pinned.with(|pinned| {
+            let pinned = &pinned.as_ref()?.0;
+            let before =
+                cells(pinned, pinned.comparison.designs.iter().find(|it| it.name == design.name)?);
+            let is_alike = titles(pinned) == titles(&scored);
+            shown
+                .iter_mut()
+                .zip(before)
+                .filter(|_| is_alike)
+                .for_each(|(cell, before)| cell.pinned = Some(before.value));
+            Some(())
+        });
+        Some((design.name.clone(), shown))
     });
-    let cell = |Cell { value, detail, error, best }| {
+    let cell = |Cell { value, detail, error, best, pinned }| {
         view! {
             <td class:best=best title=error>
                 {best.then(|| view! { <span class="star" role="img" aria-label="best">"★ "</span> })}
                 <span class="value">{value}</span>
                 <small>{detail}</small>
+                {pinned.map(|value| view! { <small>"was " {value}</small> })}
             </td>
         }
     };
