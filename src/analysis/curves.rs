@@ -16,6 +16,9 @@ const GRID: [usize; 2] = [129, 49];
 /// Points of the other parameters at each value.
 const OTHERS: usize = 64;
 
+/// The work allowed for one bin of a large discrete prior.
+const BIN_WORK: u64 = 400_000;
+
 /// A discrete prior with more distinct values than this is drawn as a curve through bins.
 const MOST_POINTS: usize = 40;
 
@@ -68,6 +71,7 @@ impl Curves {
         let (index, parameter) = (self.panel.leader.len(), self.panel.parameter);
         let mut utilities = Utilities::new(self.panel.curves.len());
         let mut weights: Vec<f64> = self.others.iter().map(|(_, weight)| *weight).collect();
+        let most = (BIN_WORK / integrand.cost()).clamp(256, 4096) as usize;
         let mut scratch = self.space.nodes();
         let mut evaluate = |points: Vec<Vec<f64>>| {
             for block in points.chunks(BLOCK) {
@@ -78,9 +82,10 @@ impl Curves {
         match &self.space.axes[self.axis] {
             Axis::Atoms(atoms) => {
                 let points;
-                (points, weights) = within_bin(atoms, &self.bins[index], self.axis, &self.others)
-                    .into_iter()
-                    .unzip();
+                (points, weights) =
+                    within_bin(atoms, &self.bins[index], self.axis, &self.others, most)
+                        .into_iter()
+                        .unzip();
                 evaluate(points);
             }
             Axis::Continuous { prior, coupled: true, .. } => {
@@ -130,7 +135,11 @@ fn grid(prior: &Continuous, window: Option<[f64; 2]>, count: usize, panel: &mut 
         .unwrap_or_else(|| prior.bulk());
     panel.logarithmic = prior.logarithmic() && low > 0.0;
     let between = |share: f64| {
-        if panel.logarithmic { low * (high / low).powf(share) } else { low + share * (high - low) }
+        if panel.logarithmic {
+            (low.ln() + share * (high.ln() - low.ln())).exp().clamp(low, high)
+        } else {
+            low + share * (high - low)
+        }
     };
     panel.x = (0..count).map(|k| between(k as f64 / (count - 1) as f64)).collect();
     // Points on both sides of an edge let the density drop straight down.
@@ -203,15 +212,15 @@ fn within_bin(
     bin: &[usize],
     axis: usize,
     others: &[(Vec<f64>, f64)],
+    most: usize,
 ) -> Vec<(Vec<f64>, f64)> {
-    const MOST: usize = 4 * BLOCK;
     let pair = |atom: usize, (point, weight): &(Vec<f64>, f64)| {
         let mut point = point.clone();
         point[axis] = normal::quantile(atoms.middle(atom));
         (point, weight * atoms.shares[atom])
     };
-    if bin.len() * others.len() <= MOST {
+    if bin.len() * others.len() <= most {
         return bin.iter().flat_map(|atom| others.iter().map(|other| pair(*atom, other))).collect();
     }
-    (0..MOST).map(|k| pair(bin[k * bin.len() / MOST], &others[k % others.len()])).collect()
+    (0..most).map(|k| pair(bin[k * bin.len() / most], &others[k % others.len()])).collect()
 }

@@ -155,6 +155,7 @@ impl Analysis {
         let integrand = &mut self.scoring.integrator.integrand;
         let spreads = self.spreads.get_or_insert_with(|| Spreads::new(integrand));
         let comparison = self.shown.as_ref().filter(|_| spreads.advance(integrand))?;
+        self.history.add_crude_rules(&self.request.scenario, &self.scoring);
         Some(Finding::Checks(checks::run(
             &self.request.scenario,
             &mut self.scoring,

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{Estimate, Rule, Score};
 use crate::{
-    criterion::Flaw,
+    criterion::{Flaw, Linearised},
     integral::{Combination, Divergence, Goal, Integrator, Status, Tally, troubled_mass},
     model::Source,
     problem::Problem,
@@ -213,31 +213,37 @@ impl Scoring {
         let integrand = &self.integrator.integrand;
         let (signals, record) = (integrand.information_signals(design), &integrand.records[design]);
         let average = &mean.signals[signals.clone()];
-        let paired = match problem.criterion.of_average(average, record.basis()) {
-            Some(linear) => {
-                let of = Combination(signals.zip(linear.slopes).collect());
-                let scale = problem.criterion.scale(linear.value);
-                let inherited = if record.basis().is_some() && !record.is_troubled() {
-                    mean.ledgers[design].rounding
-                } else {
-                    0.0
-                };
-                self.finite(
-                    design,
-                    linear.value,
-                    scale,
-                    of,
-                    linear.rounding + inherited + 8.0 * f64::EPSILON * scale,
-                )
-            }
-            None if record.is_troubled() && average.iter().all(|entry| entry.is_finite()) => {
-                Paired::alone(design, Score::Singular { prior_mass: 1.0 })
-            }
-            None => Paired::alone(
-                design,
-                unreliable("a sliver of the prior swamps the averaged information"),
-            ),
+        // The rounding of a long sum must not lend a singular average a pivot.
+        let is_beyond_doubt = |linear: &Linearised| {
+            !record.seems_singular
+                || linear.rounding < 1e-7 * problem.criterion.uncertainty(linear.value, 1.0)
         };
+        let paired =
+            match problem.criterion.of_average(average, record.basis()).filter(is_beyond_doubt) {
+                Some(linear) => {
+                    let of = Combination(signals.zip(linear.slopes).collect());
+                    let scale = problem.criterion.scale(linear.value);
+                    let inherited = if record.basis().is_some() && !record.is_troubled() {
+                        mean.ledgers[design].rounding
+                    } else {
+                        0.0
+                    };
+                    self.finite(
+                        design,
+                        linear.value,
+                        scale,
+                        of,
+                        linear.rounding + inherited + 8.0 * f64::EPSILON * scale,
+                    )
+                }
+                None if record.is_troubled() && average.iter().all(|entry| entry.is_finite()) => {
+                    Paired::alone(design, Score::Singular { prior_mass: 1.0 })
+                }
+                None => Paired::alone(
+                    design,
+                    unreliable("a sliver of the prior swamps the averaged information"),
+                ),
+            };
         self.unless_divergent(paired, 1)
     }
 

@@ -65,8 +65,7 @@ pub struct Values {
 #[derive(Clone, Default)]
 pub struct Treatment {
     pub basis: Option<Basis>,
-    /// The fast path cannot give the information in a form fit to average.
-    pub always_careful: bool,
+
     /// The expected utility is known to be −∞, so only the information is wanted.
     pub information_only: bool,
 }
@@ -119,7 +118,8 @@ impl Evaluator {
         self.values.status.fill(Status::Regular);
         self.work += self.cost(design) * nodes.len as u64;
         let mut error = [f64::NAN; BLOCK];
-        if !treatment.always_careful {
+        // Only the careful path can change the basis without losing digits.
+        if treatment.basis.is_none() {
             self.run_fast(design, nodes, treatment.information_only, &mut error[..nodes.len]);
         }
         let is_logarithmic =
@@ -196,8 +196,10 @@ impl Evaluator {
         if rank_is_moot && criterion.targets.is_none() && matches!(source, Source::Runs(_)) {
             for (lane, error) in error.iter_mut().enumerate() {
                 let trace: f64 = (0..m.order).map(|i| m.matrix[packed(i, i)][lane]).sum();
-                let noise: f64 = m.noise.iter().map(|column| column[lane]).sum();
-                let relative = 4.0 + 2.0 * (noise / (trace + f64::MIN_POSITIVE)).sqrt();
+                let noisiness = |i: usize| {
+                    m.noise[i][lane] / (m.matrix[packed(i, i)][lane] + f64::MIN_POSITIVE)
+                };
+                let relative = 4.0 + 2.0 * (0..m.order).map(noisiness).sum::<f64>().sqrt();
                 *error = m.doubt[lane]
                     + if trace.is_finite() { f64::EPSILON * relative } else { f64::NAN };
             }

@@ -73,6 +73,8 @@ pub struct Record {
     pub undefined: Vec<Vec<f64>>,
     /// Trouble was seen, and left out, beyond the 1e-9 quantile of a tail.
     pub remote_trouble: bool,
+    /// Even the sum of the information over a few nodes is singular.
+    pub seems_singular: bool,
     flaws: usize,
 }
 
@@ -185,8 +187,8 @@ impl Integrand {
             if !is_linear && 8.0 * f64::EPSILON * conditioning(&average, order) > self.allowed {
                 let nodes: Vec<_> =
                     weights.iter().enumerate().map(|(lane, w)| (nodes.node(lane), *w)).collect();
-                record.treatment.always_careful = true;
                 record.treatment.basis = problem.criterion.basis(source, &nodes);
+                record.seems_singular = record.basis().is_none();
                 if record.basis().is_some() {
                     record.diagonal.fill(1.0);
                 }

@@ -43,8 +43,8 @@ pub struct Integrator {
     /// The total nodes, if they are prescribed.
     nodes: Option<usize>,
     budget: u64,
-    /// The work that had been done when the rival was called.
-    trial_began: u64,
+    /// The work that had been done when the latest rule began.
+    began: u64,
 }
 
 impl Integrator {
@@ -92,6 +92,7 @@ impl Integrator {
         let budget = integrand.evaluator.work + (BUDGET as f64 * more_work) as u64;
         let tolerance = if nodes.is_some() { 1e-12 } else { tolerance.max(1e-12) };
         Self {
+            began: integrand.evaluator.work,
             integrand,
             survey,
             rule,
@@ -100,11 +101,10 @@ impl Integrator {
             rival: None,
             nodes,
             budget,
-            trial_began: 0,
         }
     }
 
-    /// Allows only this much more work after the first round.
+    /// Allows only this much work, though the first round is always finished.
     pub fn limit(&mut self, work: u64) {
         self.budget = self.integrand.evaluator.work + work;
     }
@@ -153,9 +153,8 @@ impl Integrator {
         }
         let count = self.count();
         let left = self.nodes.unwrap_or(limits::NODES.most).saturating_sub(count);
-        let affordable = left.min(
-            self.affordable((self.integrand.evaluator.work - self.trial_began) / count as u64),
-        );
+        let affordable =
+            left.min(self.affordable((self.integrand.evaluator.work - self.began) / count as u64));
         match (&mut self.scheme, self.nodes) {
             (Scheme::Cubature(cubature), Some(_)) => cubature.refine(goals, left),
             (Scheme::Cubature(cubature), None) => {
@@ -185,15 +184,15 @@ impl Integrator {
         let is_worthwhile =
             (10.0 * self.tolerance..0.05).contains(&self.worst(goals, |of| self.error(of).0));
         if is_worthwhile && plan.method == Method::Auto {
-            self.trial_began = self.integrand.evaluator.work;
-            self.budget = self.trial_began + self.budget / 2;
+            self.began = self.integrand.evaluator.work;
+            self.budget = self.began + self.budget / 2;
             self.rival = Some(Sampling::new(&self.integrand, true, plan.seed, usize::MAX).into());
         }
         self.rival.is_some()
     }
 
     fn try_rival(&mut self, mut rival: Box<Sampling>, goals: &[Goal]) -> bool {
-        let (count, spent) = (rival.count, self.integrand.evaluator.work - self.trial_began);
+        let (count, spent) = (rival.count, self.integrand.evaluator.work - self.began);
         let most = self.affordable(spent / count as u64).min(limits::NODES.most - count);
         let error = self.worst(goals, |of| rival.error(of) + self.survey.unseen(of, count));
         let ratio = error / self.worst(goals, |of| self.error(of).0);

@@ -201,6 +201,28 @@ fn accuracy_warns_until_the_lead_is_outside_its_error() {
 }
 
 #[test]
+fn accuracy_has_stages_to_show_even_when_the_first_rule_is_enough() {
+    let stages = analyse(&uniform_reversal()).1.accuracy.details;
+    let truth = 1.95f64.ln() - (3.0 * 3f64.ln() - 2.0) / 2.0;
+    assert!(stages.len() > 2 && stages.is_sorted_by_key(|stage| stage.nodes));
+    assert!(
+        stages
+            .iter()
+            .map(|stage| stage.lead.unwrap())
+            .all(|lead| (lead.value - truth).abs() <= lead.error)
+    );
+}
+
+#[test]
+fn a_curve_outside_the_prior_borrows_nothing_from_inside() {
+    let windows = vec![Some([0.0, 4.0])];
+    let request =
+        Request { id: 0, scenario: read(&uniform_reversal()), effort: 0, windows, explain: false };
+    let Finding::Curves(panels) = &Job::new(request).step().findings[1] else { panic!() };
+    assert_eq!((panels[0].x[0], panels[0].curves[0][0]), (0.0, CurvePoint::Singular));
+}
+
+#[test]
 fn effort_settles_a_close_call() {
     let priors = [("a", uniform(0.0, 1.0)), ("b", uniform(0.0, 1.0))];
     let scenario = read(&utility(&["abs(a - 0.3)*b", "0.145 + 2e-9"], &priors));

@@ -4,6 +4,7 @@ mod cases;
 mod checks;
 mod coverage;
 mod explore;
+mod extremes;
 mod hard;
 mod properties;
 mod refusals;

@@ -24,7 +24,7 @@ fn seeds(count: u64) -> impl Iterator<Item = ChaCha8Rng> {
     (0..count).map(ChaCha8Rng::seed_from_u64)
 }
 
-fn random_formula(rng: &mut ChaCha8Rng, depth: u32) -> String {
+pub fn random_formula(rng: &mut ChaCha8Rng, depth: u32) -> String {
     if depth == 0 {
         return ["a", "b", "x", "a", "b", "1", "2", "0.3"].choose(rng).unwrap().to_string();
     }

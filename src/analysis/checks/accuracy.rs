@@ -6,7 +6,11 @@ use crate::{
         scoring::Scoring,
     },
     report,
+    scenario::{Integration, Method, Scenario},
 };
+
+/// The work below which a job is worth repeating for its picture.
+const CHEAP: u64 = 5_000_000;
 
 /// The scores round by round, thinned so that the nodes grow from each entry to the next.
 #[derive(Default)]
@@ -37,6 +41,33 @@ impl History {
             leads: scores.iter().map(|paired| scoring.difference(leader?, paired)).collect(),
             leader: leader.map(|paired| paired.design),
         });
+    }
+
+    /// Where the first rule was fine enough, cruder ones show how the scores got there.
+    pub fn add_crude_rules(&mut self, scenario: &Scenario, scoring: &Scoring) {
+        let space = &scoring.integrator.integrand.space;
+        if scoring.integrator.rule != Rule::Quadrature || self.0.len() > 2 || scoring.work() > CHEAP
+        {
+            return;
+        }
+        let first = self.0[0].nodes;
+        let counts =
+            [3usize, 5, 9].map(|order| order.pow(space.dimension() as u32) * space.combinations());
+        let mut crude = Self::default();
+        for nodes in counts.into_iter().filter(|nodes| 2 * nodes < first) {
+            let integration = Integration {
+                method: Method::Quadrature,
+                nodes: Some((nodes as f64).into()),
+                seed: None,
+            };
+            if let Ok(mut scoring) =
+                Scoring::of_averages(&Scenario { integration, ..scenario.clone() }, 0)
+            {
+                while !scoring.advance() {}
+                crude.record(&scoring);
+            }
+        }
+        self.0.splice(..0, crude.0);
     }
 
     pub fn check(&self, scoring: &Scoring, comparison: &Comparison) -> Check<Stage> {
