@@ -1,6 +1,7 @@
 //! Bayesian expected-utility design of experiments.
 
 pub mod analysis;
+pub mod course;
 pub mod criterion;
 pub mod formula;
 pub mod integral;

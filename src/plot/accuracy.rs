@@ -3,7 +3,7 @@
 use super::axis::{extent, padded};
 use super::drawing::Paint;
 use super::frame::{Frame, Layout};
-use super::{Drawing, Ink, Point, Readout, per_design, quantity, shown};
+use super::{Drawing, Ink, Key, Point, Readout, per_design, quantity, shown};
 use crate::analysis::{Estimate, Stage};
 use crate::report;
 use crate::scenario::Scenario;
@@ -41,6 +41,7 @@ fn by_nodes(
     let readout = |stage: &Stage| format!("{} nodes → {}", report::count(stage.nodes), text(stage));
     let last = stages.last().map(readout).unwrap_or_default();
     let mut drawing = Drawing::new(size, format!("The {title} as nodes are added. At {last}."));
+    drawing.keys = vec![(Key::Dot, "estimate".into()), (Key::Band, "99% error bound".into())];
     let nodes: Vec<_> = stages.iter().map(|stage| stage.nodes.max(1) as f64).collect();
     let [fewest, most] = extent(nodes.iter().copied()).unwrap_or([1.0; 2]);
     let bounds = |it: &Estimate| [it.value - it.error, it.value + it.error];

@@ -2,7 +2,7 @@
 
 use super::axis::{Axis, extent};
 use super::drawing::{Align, Paint, apart, shortened, text_width};
-use super::{Drawing, Ink, Point};
+use super::{Drawing, Ink, Key, Point};
 use crate::analysis::{Comparison, DesignScores, Score};
 
 /// Its two averages, if it has both; a singular one is −∞.
@@ -22,6 +22,8 @@ pub fn crossing((width, height): Point, comparison: &Comparison) -> Drawing {
     let lines: Vec<_> =
         comparison.designs.iter().enumerate().filter_map(|(d, it)| Some((d, ends(it)?))).collect();
     let mut drawing = Drawing::new((width, height), summary(comparison));
+    drawing.keys =
+        lines.iter().map(|&(d, _)| (Key::Design(d), comparison.designs[d].name.clone())).collect();
     let values = || lines.iter().flat_map(|(_, ends)| *ends);
     let (top, bottom) = (44.0, height - 10.0);
     let singular = values().any(f64::is_infinite);

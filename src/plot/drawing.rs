@@ -1,6 +1,6 @@
 //! A figure after layout: shapes and labels in CSS pixels, and the same content in words.
 
-use super::{Ink, marker};
+use super::{Ink, Key, marker};
 
 pub type Point = (f64, f64);
 
@@ -14,6 +14,8 @@ pub struct Drawing {
     pub(super) labels: Vec<Label>,
     /// What the figure shows, for those who cannot see it.
     pub summary: String,
+    /// A legend that the page leaves out or shows elsewhere, and a saved figure must carry.
+    pub keys: Vec<(Key, String)>,
     /// From left to right.
     pub readouts: Vec<Readout>,
 }

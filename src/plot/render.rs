@@ -5,6 +5,8 @@ use plotters::prelude::{Color, DrawingAreaErrorKind, DrawingBackend, IntoDrawing
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{IntoFont, TextStyle};
 
+use plotters_svg::SVGBackend;
+
 use super::drawing::{Align, FONT_SIZE, Paint};
 use super::{Drawing, Ink, Point, Theme};
 
@@ -13,12 +15,38 @@ pub const OVERSAMPLING: f64 = 8.0;
 
 const FONT: &str = "system-ui, sans-serif";
 
+/// The SVG backend divides every font size by this.
+const SVG_FONT_SHRINKAGE: f64 = 1.24;
+
 impl Drawing {
+    pub fn to_svg(&self, theme: Theme) -> Option<String> {
+        let (width, height) = self.size;
+        let units = ((width * OVERSAMPLING) as u32, (height * OVERSAMPLING) as u32);
+        let mut svg = String::new();
+        let backend = SVGBackend::with_string(&mut svg, units);
+        self.render_with_font(backend, theme, FONT_SIZE * SVG_FONT_SHRINKAGE).ok()?;
+        // The backend escapes markup, but not the characters that XML forbids outright.
+        svg.retain(|c| (c >= ' ' || c == '\n') && !matches!(c, '\u{fffe}' | '\u{ffff}'));
+        let (_, rest) = svg.split_once(" viewBox")?;
+        Some(format!(
+            r#"<svg width="{width}" height="{height}" stroke-linejoin="round" viewBox{rest}"#
+        ))
+    }
+
     /// The backend must show [`OVERSAMPLING`] of its units as one pixel.
     pub fn render<B: DrawingBackend>(
         &self,
         backend: B,
         theme: Theme,
+    ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
+        self.render_with_font(backend, theme, FONT_SIZE)
+    }
+
+    fn render_with_font<B: DrawingBackend>(
+        &self,
+        backend: B,
+        theme: Theme,
+        font_size: f64,
     ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
         let units = |pixels: f64| (pixels * OVERSAMPLING).round() as i32;
         let place = |(x, y): Point| (units(x), units(y));
@@ -48,7 +76,7 @@ impl Drawing {
                 Align::Centre => HPos::Center,
                 Align::Right => HPos::Right,
             };
-            let (font, colour) = ((FONT, FONT_SIZE * OVERSAMPLING).into_font(), colour(label.ink));
+            let (font, colour) = ((FONT, font_size * OVERSAMPLING).into_font(), colour(label.ink));
             let style = TextStyle::from(font).color(&colour).pos(Pos::new(across, VPos::Center));
             area.draw(&Text::new(label.text.as_str(), place(label.at), style))?;
         }

@@ -2,7 +2,7 @@
 
 use super::axis::{extent, padded};
 use super::frame::{Frame, Layout};
-use super::{Drawing, Ink, Point, Readout, per_design, quantity, shown};
+use super::{Drawing, Ink, Key, Point, Readout, per_design, quantity, shown};
 use crate::analysis::Spread;
 use crate::report::number;
 use crate::scenario::Scenario;
@@ -16,6 +16,7 @@ pub fn spread(size: Point, scenario: &Scenario, spreads: &[Spread]) -> Drawing {
     let what = quantity(scenario);
     let summary = format!("Each design’s {what}, worst to best. Midway, {}.", values(count / 2));
     let mut drawing = Drawing::new(size, summary);
+    drawing.keys.push((Key::Band, "the worst 5% of cases".into()));
     let all = (0..spreads.len()).flat_map(|d| (0..count).filter_map(move |k| value(d, k)));
     let layout = Layout {
         x: [0.0, 100.0],

@@ -1,5 +1,3 @@
-use plotters_svg::SVGBackend;
-
 use super::axis::{Axis, tick_text};
 use super::*;
 use crate::analysis::{Finding, Job, Request};
@@ -101,8 +99,7 @@ fn figures_render_as_svg_with_names_as_text() {
     Slot::DesignName(0).write(&mut scenario, "<b>");
     let figures = figures(&scenario, (600.0, 300.0));
     let curves = figures.iter().find(|it| it.summary.contains("against θ")).unwrap();
-    let mut svg = String::new();
-    curves.render(SVGBackend::with_string(&mut svg, (4800, 2400)), Theme::Light).unwrap();
+    let svg = curves.to_svg(Theme::Light).unwrap();
     assert!(svg.contains("&lt;b&gt;") && svg.contains("<polyline"));
     assert!(curves.summary.contains("B leads from 1"), "{}", curves.summary);
 }

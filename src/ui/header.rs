@@ -4,12 +4,37 @@ use std::time::Duration;
 
 use leptos::{html, prelude::*};
 
-use super::controls::{Icon, button, icon, icon_button};
-use super::state::{App, Notice, Tab};
-use super::{browser, examples};
+use super::controls::{Icon, button, icon, icon_button, switch};
+use super::state::{App, Mode, Notice, Tab, memo};
+use super::{browser, examples, share};
 use crate::scenario::Scenario;
 
 pub fn header(app: App) -> AnyView {
+    let mode = memo(move || app.teaching.mode.get());
+    view! {
+        <header class=move || mode.get().key()>
+            <span class="brand"><img src="./icon.svg" alt="" width="22" height="22" />"Priorwise"</span>
+            {switch(mode, move |mode| match mode {
+                Mode::Full => tools(app),
+                Mode::Present | Mode::Embed => way_out(app, mode),
+            })}
+            <div class="notices" aria-live="polite">{move || app.notice.get().map(|it| notice(app, it))}</div>
+        </header>
+    }
+    .into_any()
+}
+
+fn way_out(app: App, mode: Mode) -> AnyView {
+    let link = Signal::derive(move || browser::link(app, Mode::Full, app.teaching.asking.get()));
+    if mode == Mode::Embed {
+        return view! { <a href=link target="_blank" rel="noopener">"Open in the full app"</a> }
+            .into_any();
+    }
+    (share::qr_code(link), button("Leave (Esc)", move || app.teaching.mode.set(Mode::Full)))
+        .into_any()
+}
+
+fn tools(app: App) -> AnyView {
     let tab = move |tab: Tab| {
         let current = move || (app.tab.get() == tab).then_some("page");
         view! { <button aria-current=current on:click=move |_| app.tab.set(tab)>{tab.title()}</button> }
@@ -17,17 +42,13 @@ pub fn header(app: App) -> AnyView {
     let can_undo = Signal::derive(move || app.history.with(|history| !history.past.is_empty()));
     let can_redo = Signal::derive(move || app.history.with(|history| !history.future.is_empty()));
     view! {
-        <header>
-            <span class="brand"><img src="./icon.svg" alt="" width="22" height="22" />"Priorwise"</span>
-            <nav aria-label="Views">{Tab::ALL.map(tab)}</nav>
-            <div class="menus">{examples_menu(app)} {file_menu(app)}</div>
-            <div class="actions">
-                {icon_button(Icon::Undo, "Undo".into(), can_undo, move || app.undo())}
-                {icon_button(Icon::Redo, "Redo".into(), can_redo, move || app.redo())}
-                <button class="primary" on:click=move |_| browser::share(app)>"Share"</button>
-            </div>
-            <div class="notices" aria-live="polite">{move || app.notice.get().map(|it| notice(app, it))}</div>
-        </header>
+        <nav aria-label="Views">{Tab::ALL.map(tab)}</nav>
+        <div class="menus">{examples_menu(app)} {file_menu(app)}</div>
+        <div class="actions">
+            {icon_button(Icon::Undo, "Undo".into(), can_undo, move || app.undo())}
+            {icon_button(Icon::Redo, "Redo".into(), can_redo, move || app.redo())}
+            {share::share(app)}
+        </div>
     }
     .into_any()
 }

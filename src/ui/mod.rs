@@ -6,12 +6,13 @@ mod controls;
 mod editors;
 mod examples;
 mod header;
+mod share;
 mod state;
 mod views;
 
 use leptos::{ev, prelude::*};
 
-use state::{App, State, Tab, memo};
+use state::{App, Mode, State, Tab, memo};
 
 pub fn mount() {
     std::panic::set_hook(Box::new(|panic| {
@@ -28,33 +29,69 @@ pub fn mount() {
     });
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    Workbench,
+    Question,
+    Stage,
+}
+
 fn page(app: App) -> impl IntoView {
-    let results = &app.results;
+    let teaching = &app.teaching;
+    let layout = memo(move || match teaching.mode.get() {
+        _ if teaching.asking.get() => Layout::Question,
+        Mode::Full => Layout::Workbench,
+        Mode::Present | Mode::Embed => Layout::Stage,
+    });
+    let class = move || match layout.get() {
+        Layout::Workbench => app.tab.get().key().into(),
+        _ => format!("teaching {}", teaching.mode.get().key()),
+    };
     view! {
         {header::header(app)}
-        <main
-            class=move || app.tab.get().key()
-            aria-busy=move || results.busy.get().to_string()
-        >
-            <div class="findings">
-                {views::introduction(app)}
-                {views::verdict(app)}
-                <div class="view" class:stale=move || results.is_stale()>
-                    {controls::switch(memo(move || app.tab.get()), move |tab| match tab {
-                        Tab::Compare => views::compare(app),
-                        Tab::Checks => views::checks(app),
-                    })}
-                </div>
-            </div>
-            {editors::editors(app)}
+        <main class=class aria-busy=move || app.results.busy.get().to_string()>
+            {controls::switch(layout, move |layout| match layout {
+                Layout::Workbench => workbench(app),
+                Layout::Question => views::question(app),
+                Layout::Stage => (views::introduction(app), views::outcome(app), views::stage(app)).into_any(),
+            })}
         </main>
     }
+}
+
+fn workbench(app: App) -> AnyView {
+    view! {
+        <div class="findings">
+            {views::introduction(app)}
+            {views::outcome(app)}
+            {views::verdict(app, Some(views::warnings(app)))}
+            <div class="view" class:stale=move || app.results.is_stale()>
+                {controls::switch(memo(move || app.tab.get()), move |tab| match tab {
+                    Tab::Compare => views::compare(app),
+                    Tab::Checks => views::checks(app),
+                })}
+            </div>
+        </div>
+        {editors::editors(app)}
+    }
+    .into_any()
 }
 
 /// The page's history replaces the fields' own, which would fall out of step with it.
 fn listen_for_shortcuts(app: App) {
     window_event_listener(ev::keydown, move |event| {
-        if !(event.ctrl_key() || event.meta_key()) || event.alt_key() {
+        // Escape first closes whatever is open over a presentation.
+        let is_covered = || matches!(document().query_selector(":popover-open"), Ok(Some(_)));
+        if event.key() == "Escape"
+            && app.teaching.mode.get_untracked() == Mode::Present
+            && !is_covered()
+        {
+            app.teaching.mode.set(Mode::Full);
+        }
+        if app.teaching.mode.get_untracked() == Mode::Embed
+            || !(event.ctrl_key() || event.meta_key())
+            || event.alt_key()
+        {
             return;
         }
         match (event.key().as_str(), event.shift_key()) {

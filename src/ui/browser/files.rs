@@ -1,12 +1,13 @@
-//! Opening and saving scenario files.
+//! Opening and saving scenario files, and saving figures.
 
 use std::time::Duration;
 
 use js_sys::Array;
 use leptos::{ev, prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, DragEvent, File, FileReader, HtmlAnchorElement, Url};
+use web_sys::{Blob, DragEvent, File, FileReader, HtmlAnchorElement, HtmlCanvasElement, Url};
 
+use crate::plot::{Drawing, Theme};
 use crate::scenario::{Fault, Scenario, limits};
 use crate::ui::state::App;
 
@@ -43,24 +44,59 @@ async fn text(file: &File) -> Result<JsValue, JsValue> {
     js_sys::Promise::new(&mut |done, _| reader.set_onloadend(Some(&done))).await?;
     reader.result()
 }
+
 pub fn save_file(app: App) {
     let draft = app.draft.get_untracked();
-    let title = draft.title.as_deref().unwrap_or_default().to_lowercase();
-    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let stem = Some(words.take(8).collect::<Vec<_>>().join("-")).filter(|stem| !stem.is_empty());
-    let name = stem.unwrap_or("scenario".into()) + ".json";
-    if download(&name, &draft.to_pretty_json()).is_err() {
-        app.complain("The browser would not save the file.".into());
+    let title = draft.title.as_deref().unwrap_or_default();
+    save(app, title, "json", text_address(&draft.to_pretty_json()));
+}
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Svg,
+    Png,
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        ["SVG", "PNG"][self as usize]
     }
 }
 
-fn download(name: &str, text: &str) -> Result<(), JsValue> {
-    let url =
-        Url::create_object_url_with_blob(&Blob::new_with_str_sequence(&Array::of1(&text.into()))?)?;
-    let anchor: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
-    anchor.set_href(&url);
-    anchor.set_download(name);
+pub fn save_figure(app: App, title: &str, drawing: &Drawing, format: Format) {
+    let theme = app.theme.get_untracked();
+    match format {
+        Format::Svg => {
+            save(app, title, "svg", drawing.to_svg(theme).and_then(|it| text_address(&it)))
+        }
+        Format::Png => save(app, title, "png", png_address(drawing, theme)),
+    }
+}
+
+fn png_address(drawing: &Drawing, theme: Theme) -> Option<String> {
+    let canvas: HtmlCanvasElement = document().create_element("canvas").ok()?.unchecked_into();
+    super::paint(canvas.clone(), drawing, theme, 3.0)?;
+    canvas.to_data_url().ok()
+}
+
+fn text_address(text: &str) -> Option<String> {
+    let blob = Blob::new_with_str_sequence(&Array::of1(&text.into())).ok()?;
+    let address = Url::create_object_url_with_blob(&blob).ok()?;
+    let expired = address.clone();
+    set_timeout(move || drop(Url::revoke_object_url(&expired)), Duration::from_secs(60));
+    Some(address)
+}
+
+/// Downloads what is at `address`, to a file named after the first words of `title`.
+fn save(app: App, title: &str, extension: &str, address: Option<String>) {
+    let title = title.to_lowercase();
+    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem = Some(words.take(8).collect::<Vec<_>>().join("-")).filter(|stem| !stem.is_empty());
+    let (Some(address), Ok(anchor)) = (address, document().create_element("a")) else {
+        return app.complain("The browser would not save the file.".into());
+    };
+    let anchor: HtmlAnchorElement = anchor.unchecked_into();
+    anchor.set_href(&address);
+    anchor.set_download(&format!("{}.{extension}", stem.as_deref().unwrap_or("scenario")));
     anchor.click();
-    set_timeout(move || drop(Url::revoke_object_url(&url)), Duration::from_secs(60));
-    Ok(())
 }

@@ -1,16 +1,20 @@
 //! The effects that reach outside the page's own elements.
 
 mod address;
+mod canvas;
 mod engine;
 mod files;
+mod sharing;
 mod storage;
+mod view;
 mod worker;
 
 use leptos::prelude::*;
 use wasm_bindgen::{convert::FromWasmAbi, prelude::*};
 
-pub use address::share;
-pub use files::{open_file, save_file};
+pub use canvas::paint;
+pub use files::{Format, open_file, save_figure, save_file};
+pub use sharing::{copy, link, link_caveat};
 pub use storage::recent_work;
 
 use super::state::App;

@@ -47,8 +47,11 @@ pub fn checkbox(
     checked: Memo<bool>,
     write: impl Fn(&mut Scenario, bool) + 'static,
 ) -> AnyView {
-    let toggle: Box<dyn Fn(bool)> =
-        Box::new(move |checked| app.edit(|draft| write(draft, checked)));
+    tick(label.into(), checked, Box::new(move |checked| app.edit(|draft| write(draft, checked))))
+}
+
+/// A check box for anything but the draft.
+pub fn tick(label: String, checked: Memo<bool>, toggle: Box<dyn Fn(bool)>) -> AnyView {
     view! {
         <label class="check">
             <input type="checkbox" prop:checked=checked on:change=move |event| toggle(event_target_checked(&event)) />

@@ -3,32 +3,56 @@
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use plotters_canvas::CanvasBackend;
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver};
+use wasm_bindgen::JsValue;
+use web_sys::ResizeObserver;
 
-use crate::plot::{Drawing, OVERSAMPLING, Point, Theme};
-use crate::ui::{browser::callback, state::App};
+use crate::plot::{self, Drawing, Point};
+use crate::scenario::edit::Slot;
+use crate::ui::browser::{Format, callback, paint, save_figure};
+use crate::ui::state::App;
 
 type Draw = Arc<dyn Fn(Point) -> Option<Drawing> + Send + Sync>;
 
-/// The style sheet sizes the figure by its `class`. When `draw` gives nothing, the last drawing stays.
+/// The style sheet sizes the figure by its `class`, and `title` heads it when it is saved.
+/// When `draw` gives nothing, the last drawing stays.
 pub fn figure(
     app: App,
     class: &'static str,
+    title: Signal<String>,
     draw: impl Fn(Point) -> Option<Drawing> + Send + Sync + 'static,
 ) -> AnyView {
-    erased(app, class, Arc::new(draw))
+    erased(app, class, title, Arc::new(draw))
 }
 
-fn erased(app: App, class: &'static str, draw: Draw) -> AnyView {
+fn erased(app: App, class: &'static str, title: Signal<String>, draw: Draw) -> AnyView {
     let canvas = NodeRef::<html::Canvas>::new();
     let size = size_of(canvas);
+    let saver = |format: Format| {
+        let draw = draw.clone();
+        let save = move |_| {
+            let (scenario, title) =
+                (Slot::Title.read(&app.draft.get_untracked()), title.get_untracked());
+            if let Some(poster) = untrack(|| plot::poster([&title, &scenario], &*draw)) {
+                save_figure(app, &format!("{title} {scenario}"), &poster, format);
+            }
+            // A figure may remember its last layout, which must be the one on screen.
+            size.notify();
+        };
+        let label = move || format!("Save as {}: {}", format.name(), title.get());
+        view! { <button class="plain" aria-label=label title=label on:click=save>{format.name()}</button> }
+    };
+    let savers = [Format::Svg, Format::Png].map(saver);
     let drawing = Memo::new(move |last: Option<&Drawing>| {
         let drawing = Some(size.get()).filter(|(width, _)| *width > 0.0).and_then(&*draw);
         drawing.or_else(|| last.cloned()).unwrap_or_default()
     });
-    Effect::new(move |_| drawing.with(|drawing| paint(canvas.get()?, drawing, app.theme.get())));
+    Effect::new(move |_| {
+        let canvas = canvas.get()?;
+        // A presentation magnifies the page.
+        let zoom = canvas.get_bounding_client_rect().width() / size.get().0.max(1.0);
+        let ratio = window().device_pixel_ratio() * ((zoom * 20.0).round() / 20.0).clamp(1.0, 4.0);
+        drawing.with(|drawing| paint(canvas, drawing, app.theme.get(), ratio))
+    });
 
     let chosen = RwSignal::new(None::<usize>);
     let count = move || drawing.with(|drawing| drawing.readouts.len());
@@ -59,7 +83,7 @@ fn erased(app: App, class: &'static str, draw: Draw) -> AnyView {
                 node_ref=canvas
                 role="img"
                 aria-label=move || drawing.with(|drawing| drawing.summary.clone())
-                tabindex=move || (count() > 0).then_some("0")
+                tabindex=move || if count() == 0 { "-1" } else { "0" }
                 on:pointermove=point
                 on:pointerdown=point
                 on:pointerleave=move |event| if event.pointer_type() != "touch" { chosen.set(None) }
@@ -69,6 +93,7 @@ fn erased(app: App, class: &'static str, draw: Draw) -> AnyView {
             />
             {move || readout().map(|it| view! { <div class="hairline" style:left=format!("{}px", it.x) /> })}
             <p class="readout" aria-live="polite">{move || readout().map(|it| view! { <span>{it.text}</span> })}</p>
+            <div class="savers" on:pointerdown=|event| event.stop_propagation()>{savers}</div>
         </div>
     }
     .into_any()
@@ -90,19 +115,4 @@ fn size_of(canvas: NodeRef<html::Canvas>) -> RwSignal<Point> {
         Some(())
     });
     size
-}
-
-fn paint(canvas: HtmlCanvasElement, drawing: &Drawing, theme: Theme) -> Option<()> {
-    let ratio = window().device_pixel_ratio();
-    let size = [drawing.size.0, drawing.size.1].map(|side| (side * ratio).round() as u32);
-    if [canvas.width(), canvas.height()] != size {
-        canvas.set_width(size[0]);
-        canvas.set_height(size[1]);
-    }
-    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
-    context.reset_transform().ok()?;
-    context.clear_rect(0.0, 0.0, size[0].into(), size[1].into());
-    context.scale(ratio / OVERSAMPLING, ratio / OVERSAMPLING).ok()?;
-    context.set_line_join("round");
-    drawing.render(CanvasBackend::with_canvas_object(canvas)?, theme).ok()
 }

@@ -12,7 +12,7 @@ mod track;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub use buttons::{Icon, button, icon, icon_button, marker};
-pub use choice::{checkbox, choice, select};
+pub use choice::{checkbox, choice, select, tick};
 pub use field::{field, labelled, message};
 pub use figure::figure;
 pub use grid::grid;

@@ -14,7 +14,7 @@ pub fn sweep_of(app: App, slot: Slot) -> Memo<Option<Found<Sweep>>> {
         app.exploring
             .sweeps
             .with(|sweeps| sweeps.get(&slot.key()).cloned())
-            .filter(|_| has_rivals.get())
+            .filter(|_| has_rivals.get() && !app.teaching.asking.get())
     })
 }
 

@@ -32,6 +32,18 @@ pub fn editors(app: App) -> AnyView {
     .into_any()
 }
 
+/// The scenario to be read but not changed, while a prediction is awaited.
+pub fn givens(app: App) -> AnyView {
+    view! {
+        <fieldset class="givens" disabled aria-label="The scenario">
+            <section>{priors::priors(app)}</section>
+            <section>{designs::designs(app)}</section>
+            <section class="settings">{model::model(app)} {criterion::criterion(app)}</section>
+        </fieldset>
+    }
+    .into_any()
+}
+
 /// A folded part of the scenario, with its gist beside its title, which answers for `keys`.
 fn part(
     app: App,

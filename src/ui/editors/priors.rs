@@ -69,13 +69,18 @@ fn settings(app: App, i: usize, kind: PriorKind) -> AnyView {
     let distribution =
         memo(move || prior.with(|it| Distribution::new(it.as_ref()?, &Place::default()).ok()));
     let density = kind.is_continuous().then(|| {
-        figure(app, "density", move |size| {
-            Some(plot::density(
-                size,
-                &distribution.get()?,
-                app.tracks.with(|tracks| tracks.axis(i))?,
-            ))
-        })
+        figure(
+            app,
+            "density",
+            naming(app, Slot::ParameterName(i), "Prior density of {}"),
+            move |size| {
+                Some(plot::density(
+                    size,
+                    &distribution.get()?,
+                    app.tracks.with(|tracks| tracks.axis(i))?,
+                ))
+            },
+        )
     });
     let sliders = kind.settings().iter().map(|key| {
         let title = match *key {

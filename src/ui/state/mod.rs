@@ -3,6 +3,7 @@
 mod exploring;
 mod faults;
 mod results;
+mod teaching;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use leptos::prelude::*;
 pub use exploring::{Exploring, Found, Section};
 pub use faults::{Faults, describe};
 pub use results::{Checked, Explained, Results, Scored};
+pub use teaching::{Mode, Teaching};
 
 use crate::plot::Theme;
 use crate::scenario::Scenario;
@@ -36,6 +38,7 @@ pub struct State {
     pub notice: RwSignal<Option<Notice>>,
     pub results: Results,
     pub exploring: Exploring,
+    pub teaching: Teaching,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,8 +58,11 @@ impl Tab {
     }
 
     /// Its name in links and in the style sheet.
-    pub fn key(self) -> String {
-        self.title().to_lowercase()
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Compare => "compare",
+            Self::Checks => "checks",
+        }
     }
 }
 
@@ -96,6 +102,7 @@ impl State {
             notice: RwSignal::new(None),
             results: Results::new(),
             exploring: Exploring::new(),
+            teaching: Teaching::new(),
         }))
     }
 
@@ -147,7 +154,11 @@ impl State {
     pub fn open(&self, scenario: Scenario) {
         let scenario = Arc::new(scenario);
         self.tracks.set(Tracks::default());
-        self.exploring.clear();
+        // What was found for an equal scenario still holds, and would not be asked for again.
+        if scenario != self.draft.get_untracked() {
+            self.exploring.clear();
+        }
+        self.teaching.clear();
         self.notice.set(None);
         self.edited.set_value(false);
         self.opened.update(|count| *count += 1);
@@ -169,6 +180,8 @@ impl State {
     fn change(&self, change: &dyn Fn(&mut History)) {
         self.history.update(change);
         self.effort.set(0);
+        // A question is about one scenario.
+        self.teaching.asking.maybe_update(std::mem::take);
         if !self.dragging.get_untracked() {
             self.fit_tracks();
         }

@@ -32,10 +32,9 @@ pub fn summaries(checks: &Checks) -> [&Remark; 4] {
 pub fn checks(app: App) -> AnyView {
     let checked = app.results.checks;
     when(memo(move || checked.with(Option::is_some)), move || {
-        let cards = [support(app), accuracy(app), spread(app), comparability(app)];
         view! {
             <p class="lead">{move || checked.get().map(|it| overall(&it.checks).sentence)}</p>
-            {cards.into_iter().enumerate().map(|(k, evidence)| card(app, k, evidence)).collect_view()}
+            {[0, 1, 2, 3].map(|k| card(app, k))}
             {margins(app)}
         }
         .into_any()
@@ -67,7 +66,9 @@ pub fn remark(remark: &Remark, action: Option<AnyView>) -> AnyView {
     .into_any()
 }
 
-fn card(app: App, k: usize, evidence: AnyView) -> AnyView {
+/// One check, by its place in [`TITLES`].
+pub fn card(app: App, k: usize) -> AnyView {
+    let evidence = [support, accuracy, spread, comparability][k](app);
     view! {
         <section class="panel stack" aria-label=TITLES[k]>
             <div class="heading"><h2>{TITLES[k]}</h2> <span class="hint">{QUESTIONS[k]}</span></div>
@@ -78,8 +79,8 @@ fn card(app: App, k: usize, evidence: AnyView) -> AnyView {
     .into_any()
 }
 
-fn chart(app: App, draw: fn(Point, &Checked) -> Drawing) -> AnyView {
-    figure(app, "evidence", move |size| Some(draw(size, &*app.results.checks.get()?)))
+fn chart(app: App, title: &'static str, draw: fn(Point, &Checked) -> Drawing) -> AnyView {
+    figure(app, "evidence", title.into(), move |size| Some(draw(size, &*app.results.checks.get()?)))
 }
 
 fn support(app: App) -> AnyView {
@@ -123,11 +124,13 @@ fn accuracy(app: App) -> AnyView {
     let has_scores = memo(move || finite.get() && !exact());
     let has_lead = any(|it| it.accuracy.details.iter().any(|stage| stage.lead.is_some()));
     when(has_scores, move || {
-        let scores = chart(app, |size, it| {
+        let scores = chart(app, "Scores as nodes are added", |size, it| {
             plot::scores_by_nodes(size, &it.scenario, &it.checks.accuracy.details)
         });
         let lead = when(has_lead, move || {
-            chart(app, |size, it| plot::lead_by_nodes(size, &it.checks.accuracy.details))
+            chart(app, "The lead as nodes are added", |size, it| {
+                plot::lead_by_nodes(size, &it.checks.accuracy.details)
+            })
         });
         view! { <div class="figures">{scores} {lead}</div> }.into_any()
     })
@@ -170,8 +173,9 @@ fn spread(app: App) -> AnyView {
         move || {
             let titles = ["5% worst case", "Median", "Chance best", "Worst region"];
             let head = titles.map(|title| view! { <th scope="col">{title}</th> });
-            let chart =
-                chart(app, |size, it| plot::spread(size, &it.scenario, &it.checks.spread.details));
+            let chart = chart(app, "What the average hides", |size, it| {
+                plot::spread(size, &it.scenario, &it.checks.spread.details)
+            });
             view! { <div class="figures">{chart} {table("Spread of each design", head.into_any(), rows.into_any())}</div> }.into_any()
         },
     )

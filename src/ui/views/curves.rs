@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::analysis::CurvePoint;
-use crate::plot::{self, Curves};
+use crate::plot::{self, Curves, Key};
 use crate::ui::controls::{each, figure, when};
 use crate::ui::state::{App, memo};
 
@@ -11,12 +11,18 @@ pub fn curves(app: App) -> AnyView {
     let count = memo(move || app.results.curves.with(|it| it.as_ref().map_or(0, |it| it.1.len())));
     let legend = memo(move || with_curves(app, 0, legend).unwrap_or_default());
     let keys = move || {
-        let key = |(class, text)| view! { <li><span class=format!("key {class}") /> {text}</li> };
+        let class = |key| match key {
+            Key::Dashed => "key dashed",
+            Key::Band => "key band",
+            _ => "key",
+        };
+        let key = |(key, text)| view! { <li><span class=class(key) /> {text}</li> };
         legend.get().into_iter().map(key).collect_view()
     };
-    let title = move || {
+    let title = memo(move || {
         with_curves(app, 0, |it| format!("The {} across the prior", plot::quantity(it.scenario)))
-    };
+            .unwrap_or_default()
+    });
     when(memo(move || count.get() > 0), move || {
         view! {
             <section class="panel" aria-label="Curves">
@@ -24,7 +30,7 @@ pub fn curves(app: App) -> AnyView {
                     <div class="row"><h2>{title}</h2> {pin(app)}</div>
                     <ul class="legend">{keys}</ul>
                 </div>
-                <div class="figures">{each(count, move |k| panel(app, k))}</div>
+                <div class="figures">{each(count, move |k| panel(app, k, title))}</div>
             </section>
         }
         .into_any()
@@ -71,8 +77,7 @@ fn with_curves<T>(app: App, k: usize, read: impl Fn(Curves) -> T) -> Option<T> {
     })
 }
 
-/// The class of each key, and what it means.
-fn legend(Curves { scenario, comparison, panel }: Curves) -> Vec<(&'static str, String)> {
+fn legend(Curves { scenario, comparison, panel }: Curves) -> Vec<(Key, String)> {
     let averaged = comparison.designs.iter().any(|it| it.at_expected_information.is_some());
     let banded = panel
         .curves
@@ -80,14 +85,14 @@ fn legend(Curves { scenario, comparison, panel }: Curves) -> Vec<(&'static str, 
         .flatten()
         .any(|it| matches!(it, CurvePoint::Finite { band: Some(_), .. }));
     let keys = [
-        Some(("solid", format!("expected {}", plot::quantity(scenario)))),
-        averaged.then(|| ("dashed", "at expected information".into())),
-        banded.then(|| ("band", "10–90% of the others".into())),
+        Some((Key::Thin, format!("expected {}", plot::quantity(scenario)))),
+        averaged.then(|| (Key::Dashed, "at expected information".into())),
+        banded.then(|| (Key::Band, "10–90% of the others".into())),
     ];
     keys.into_iter().flatten().collect()
 }
 
-fn panel(app: App, k: usize) -> AnyView {
+fn panel(app: App, k: usize, title: Memo<String>) -> AnyView {
     let range = Memo::new(move |last: Option<&Option<[f64; 2]>>| match last {
         Some(held @ Some(_)) if app.dragging.get() => *held,
         _ => {
@@ -95,10 +100,12 @@ fn panel(app: App, k: usize) -> AnyView {
             with_curves(app, k, |curves| with_ghost(app, &curves, |ghost| curves.range(ghost)))
         }
     });
-    figure(app, "curves", move |size| {
+    figure(app, "curves", title.into(), move |size| {
         let range = range.get()?;
         with_curves(app, k, |curves| {
-            with_ghost(app, &curves, |ghost| curves.draw(size, range, ghost))
+            let mut drawing = with_ghost(app, &curves, |ghost| curves.draw(size, range, ghost));
+            drawing.keys = legend(curves);
+            drawing
         })
     })
 }

@@ -2,16 +2,20 @@
 
 mod checks;
 mod curves;
+mod question;
 mod scores;
 mod sections;
+mod stage;
 mod verdict;
 
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 
 pub use checks::checks;
-pub use verdict::verdict;
+pub use question::{outcome, question};
+pub use stage::stage;
+pub use verdict::{verdict, warnings};
 
-use super::controls::{marker, when};
+use super::controls::{Icon, icon, marker, when};
 use super::state::{App, memo};
 use crate::{analysis::Comparison, report, scenario::edit::Slot};
 
@@ -36,6 +40,14 @@ pub fn compare(app: App) -> AnyView {
     when(any_scores, move || {
         (scores::scores(app), curves::curves(app), sections::sections(app)).into_any()
     })
+}
+
+/// How a prediction turned out. It takes the focus, since the button that had it is gone.
+fn mark(is_right: bool, words: AnyView) -> AnyView {
+    let element = NodeRef::<html::Div>::new();
+    Effect::new(move |_| element.get().map(|it| it.focus().is_ok()));
+    let picture = icon(if is_right { Icon::Pass } else { Icon::Close });
+    view! { <div class="mark" class:right=is_right tabindex="-1" node_ref=element>{picture} <div>{words}</div></div> }.into_any()
 }
 
 /// Each design that trails the best, with its efficiency as a number and as a clause.

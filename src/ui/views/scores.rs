@@ -33,7 +33,12 @@ pub fn scores(app: App) -> AnyView {
     };
     let count = memo(move || scores.get().map_or(0, |it| it.comparison.designs.len()));
     let chart = move || {
-        figure(app, "crossing", move |size| Some(plot::crossing(size, &scores.get()?.comparison)))
+        figure(
+            app,
+            "crossing",
+            "The two averages: lines that cross are a reversal".into(),
+            move |size| Some(plot::crossing(size, &scores.get()?.comparison)),
+        )
     };
     view! {
         <section class="panel scores" aria-label="Comparison">

@@ -12,7 +12,8 @@ use crate::ui::state::{App, Tab, describe, memo};
 /// Each step multiplies the work, so there must be a last one.
 const MOST_EFFORT: u8 = 4;
 
-pub fn verdict(app: App) -> AnyView {
+/// `more` follows the verdict's own remarks.
+pub fn verdict(app: App, more: Option<AnyView>) -> AnyView {
     let results = &app.results;
     let sentences = memo(move || match results.scores.get() {
         Some(scored) => report::verdict(&scored.scenario, &scored.comparison),
@@ -37,7 +38,7 @@ pub fn verdict(app: App) -> AnyView {
         <div class="remarks" class:stale=move || results.is_stale()>
             {rest}
             {when(memo(move || can_refine(app)), move || button("Spend more effort", move || refine(app)))}
-            {when(memo(move || app.tab.get() != Tab::Checks), move || warnings(app))}
+            {more}
         </div>
     }
     .into_any()
@@ -84,7 +85,7 @@ fn refine(app: App) {
 }
 
 /// There is a line even when all is well, so that the page does not jump as warnings come and go.
-fn warnings(app: App) -> AnyView {
+pub fn warnings(app: App) -> AnyView {
     let remarks = memo(move || {
         let checked = app.results.checks.get()?;
         let warnings = summaries(&checked.checks).into_iter().filter(|it| it.warning).cloned();
@@ -96,5 +97,6 @@ fn warnings(app: App) -> AnyView {
     });
     let line =
         move |it: Remark| remark(&it, Some(button("See checks", move || app.tab.set(Tab::Checks))));
-    (move || remarks.get().into_iter().flatten().map(line).collect_view()).into_any()
+    let lines = move || remarks.get().into_iter().flatten().map(line).collect_view();
+    when(memo(move || app.tab.get() != Tab::Checks), move || lines.into_any())
 }

@@ -18,7 +18,7 @@ pub fn draws(app: App) -> AnyView {
         _ => "This needs two designs with finite scores.".into(),
     };
     let histogram = move |is_shared: bool| {
-        figure(app, "evidence", move |size| {
+        figure(app, "evidence", "A Monte Carlo comparison, repeated".into(), move |size| {
             let (scenario, repeats) = &*found.get()?;
             Some(plot::repeats(size, scenario, repeats.as_ref()?, is_shared))
         })

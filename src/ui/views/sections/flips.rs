@@ -68,7 +68,7 @@ fn along_one(app: App, slot: Slot) -> AnyView {
         button(format!("Go to {}", report::setting(flip.at)), move || go_to(app, slot, flip.at))
     };
     let flips = memo(move || sweep.get().map(|it| it.1.flips()).unwrap_or_default());
-    let plot = figure(app, "exploration", move |size| {
+    let plot = figure(app, "exploration", "Where the winner flips".into(), move |size| {
         let found = sweep.get()?;
         Some(plot::sweep(size, &found.0, &found.1, slot.number(&app.draft.get())))
     });
@@ -84,13 +84,14 @@ fn over_two(app: App, slots: [Slot; 2]) -> AnyView {
             .map_or("Trying every pair of settings…".into(), |it| report::regions(&it.0, &it.1))
     };
     let (axes, gesture) = (StoredValue::new(None::<[Axis; 2]>), new_gesture());
-    let plot = figure(app, "exploration map", move |size| {
-        let (found, [x, y]) = (map.get()?, slots.map(|slot| slot.number(&app.draft.get())));
-        let (drawing, drawn_axes) =
-            WinnerMap { scenario: &found.0, map: &found.1 }.draw(size, x.zip(y));
-        axes.set_value(Some(drawn_axes));
-        Some(drawing)
-    });
+    let plot =
+        figure(app, "exploration map", "Which design wins under which prior".into(), move |size| {
+            let (found, [x, y]) = (map.get()?, slots.map(|slot| slot.number(&app.draft.get())));
+            let (drawing, drawn_axes) =
+                WinnerMap { scenario: &found.0, map: &found.1 }.draw(size, x.zip(y));
+            axes.set_value(Some(drawn_axes));
+            Some(drawing)
+        });
     let set = move |event: &ev::PointerEvent| {
         let Some([across, up]) = axes.get_value() else { return };
         let values = [across.value(event.offset_x().into()), up.value(event.offset_y().into())];

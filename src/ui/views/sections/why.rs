@@ -18,7 +18,7 @@ pub fn why(app: App) -> AnyView {
     let order = memo(move || explained.get().map_or(0, |it| it.explanation.order));
     let figures = switch(order, move |order| match order {
         0 => ().into_any(),
-        1 => figure(app, "exploration", move |size| {
+        1 => figure(app, "exploration", "Why the averages part".into(), move |size| {
             let Explained { scored, explanation } = &*explained.get()?;
             Some(plot::chord(size, &scored.scenario, &scored.comparison, explanation))
         }),
@@ -39,7 +39,7 @@ fn ellipses(app: App, order: usize) -> AnyView {
         })
     };
     let panel = move |design: usize| {
-        figure(app, "exploration", move |size| {
+        figure(app, "exploration", "95% confidence ellipses".into(), move |size| {
             let (found, names) = (explained.get()?, names.get());
             let [x, y] = pair.get().map(|k| Some((k, names.get(k)?.as_str())));
             let ellipses = Ellipses {

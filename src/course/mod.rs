@@ -1,0 +1,5 @@
+//! What is taught with.
+
+mod exhibit;
+
+pub use exhibit::Exhibit;

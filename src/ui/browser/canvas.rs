@@ -1,0 +1,22 @@
+//! Drawings onto canvases.
+
+use plotters_canvas::CanvasBackend;
+use wasm_bindgen::JsCast;
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
+
+use crate::plot::{Drawing, OVERSAMPLING, Theme};
+
+/// `ratio` is the number of the canvas's pixels to one of the drawing's.
+pub fn paint(canvas: HtmlCanvasElement, drawing: &Drawing, theme: Theme, ratio: f64) -> Option<()> {
+    let size = [drawing.size.0, drawing.size.1].map(|side| (side * ratio).round() as u32);
+    if [canvas.width(), canvas.height()] != size {
+        canvas.set_width(size[0]);
+        canvas.set_height(size[1]);
+    }
+    let context: CanvasRenderingContext2d = canvas.get_context("2d").ok()??.unchecked_into();
+    context.reset_transform().ok()?;
+    context.clear_rect(0.0, 0.0, size[0].into(), size[1].into());
+    context.scale(ratio / OVERSAMPLING, ratio / OVERSAMPLING).ok()?;
+    context.set_line_join("round");
+    drawing.render(CanvasBackend::with_canvas_object(canvas)?, theme).ok()
+}

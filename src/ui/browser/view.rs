@@ -1,0 +1,59 @@
+//! The view of a scenario, as the `&key=value` pairs of a link.
+
+use leptos::prelude::*;
+
+use crate::course::Exhibit;
+use crate::scenario::{edit::Tracks, link};
+use crate::ui::state::{App, Mode, Section, Tab};
+
+pub fn mode(address: &str) -> Mode {
+    let key = link::value(address, "mode");
+    Mode::ALL.into_iter().find(|mode| Some(mode.key()) == key).unwrap_or(Mode::Full)
+}
+
+pub fn read(app: App, address: &str) {
+    let (teaching, value) = (&app.teaching, |key| link::value(address, key).unwrap_or_default());
+    let listed = |key| value(key).split(',').filter(|item| !item.is_empty());
+    teaching.mode.set(mode(address));
+    app.tab.set(Tab::ALL.into_iter().find(|tab| tab.key() == value("tab")).unwrap_or(Tab::Compare));
+    app.effort.set(value("effort").parse().unwrap_or(0));
+    let is_shown = |section: &Section| listed("show").any(|key| key == section.key());
+    app.exploring.open.set(Section::ALL.into_iter().filter(is_shown).collect());
+    app.exploring.along.set(listed("along").take(2).map(String::from).collect());
+    teaching.asking.set(value("ask") == "1");
+    teaching.sliders.set(listed("sliders").map(String::from).collect());
+    teaching
+        .exhibits
+        .set(listed("figure").filter_map(Exhibit::named).take(Exhibit::ALL.len()).collect());
+    app.tracks.set(Tracks::decode(value("ranges")));
+    app.fit_tracks();
+}
+
+pub fn current(app: App) -> String {
+    write(app, app.teaching.mode.get(), app.teaching.asking.get())
+}
+
+/// The view as it would be in `mode`, and as a question or not.
+pub fn write(app: App, mode: Mode, asking: bool) -> String {
+    let (teaching, tab, effort) = (&app.teaching, app.tab.get(), app.effort.get());
+    let unless =
+        |is_default: bool, value: &str| if is_default { String::new() } else { value.into() };
+    let sections: Vec<_> = app.exploring.open.get().iter().map(|it| it.key()).collect();
+    let exhibits: Vec<_> = teaching.exhibits.get().iter().map(|it| it.key()).collect();
+    pairs(&[
+        ("tab", unless(tab == Tab::Compare, tab.key())),
+        ("effort", unless(effort == 0, &effort.to_string())),
+        ("show", sections.join(",")),
+        ("along", app.exploring.along.get().join(",")),
+        ("ranges", app.tracks.with(Tracks::encode)),
+        ("sliders", teaching.sliders.get().join(",")),
+        ("figure", exhibits.join(",")),
+        ("ask", unless(!asking, "1")),
+        ("mode", mode.key().into()),
+    ])
+}
+
+fn pairs(pairs: &[(&str, String)]) -> String {
+    let given = pairs.iter().filter(|(_, value)| !value.is_empty());
+    given.map(|(key, value)| format!("&{key}={value}")).collect()
+}
