@@ -1,9 +1,8 @@
 //! The scores set side by side: verdict, reversals, gaps and efficiencies.
 
 use super::{
-    Comparison, DesignScores, Difference, Estimate, Sizes, Work,
-    ranking::descending,
-    scoring::{Paired, Scoring},
+    Comparison, DesignScores, Difference, Estimate, Sizes, Work, paired::Paired,
+    ranking::descending, scoring::Scoring,
 };
 use crate::scenario::Scale;
 

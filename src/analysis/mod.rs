@@ -7,6 +7,7 @@ mod explanation;
 pub mod explore;
 mod findings;
 mod job;
+mod paired;
 mod ranking;
 mod sample;
 mod scoring;

@@ -1,9 +1,6 @@
 //! Who beats whom. A design beats another only by more than the error of their paired difference.
 
-use super::{
-    Ranking, Score, Verdict,
-    scoring::{Paired, Scoring},
-};
+use super::{Ranking, Score, Verdict, paired::Paired, scoring::Scoring};
 
 /// A lead or an error this small, relative to the scale, is rounding.
 const ROUNDING: f64 = 1e-12;

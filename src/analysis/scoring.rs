@@ -2,46 +2,17 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Estimate, Rule, Score};
+use super::{
+    Estimate, Rule, Score,
+    paired::{LEAST_ERROR, Paired, local, unreliable},
+};
 use crate::{
-    criterion::{Flaw, Linearised},
+    criterion::Linearised,
     integral::{Combination, Divergence, Goal, Integrator, Status, Tally, troubled_mass},
-    model::Source,
     problem::Problem,
     report,
     scenario::{CriterionKind, Fault, Scenario},
 };
-
-/// A score, with what is needed to bound its difference from another on the same nodes.
-#[derive(Clone, Debug)]
-pub struct Paired {
-    pub design: usize,
-    pub score: Score,
-    /// The size against which its error is judged.
-    pub scale: f64,
-    of: Combination,
-    rounding: f64,
-}
-
-impl Paired {
-    fn alone(design: usize, score: Score) -> Self {
-        Self { design, score, scale: 0.0, of: Combination::default(), rounding: 0.0 }
-    }
-
-    /// The score after the design's information is multiplied by `factor`.
-    pub fn rescaled(&self, problem: &Problem, factor: f64) -> Self {
-        let Score::Ok { value, error } = self.score else { return self.clone() };
-        let (value, slope) = problem.criterion.rescaled(value, factor);
-        let scale = problem.criterion.scale(value);
-        Self {
-            score: Score::Ok { value, error: error * slope },
-            of: self.of.scaled(slope),
-            rounding: self.rounding * slope + 4.0 * f64::EPSILON * scale,
-            design: self.design,
-            scale,
-        }
-    }
-}
 
 pub struct Scoring {
     pub problem: Arc<Problem>,
@@ -203,7 +174,9 @@ impl Scoring {
 
     fn averaged(&mut self, design: usize, mean: &Tally) -> Paired {
         let problem = self.problem.clone();
-        if problem.criterion.kind == CriterionKind::Trace {
+        let space = &self.integrator.integrand.space;
+        let is_certain = space.dimension() == 0 && space.combinations() == 1;
+        if problem.criterion.kind == CriterionKind::Trace || is_certain {
             return self.expected_utility[design].clone();
         }
         // Without targets, a singular matrix still takes part in the average.
@@ -223,17 +196,21 @@ impl Scoring {
                 Some(linear) => {
                     let of = Combination(signals.zip(linear.slopes).collect());
                     let scale = problem.criterion.scale(linear.value);
-                    let inherited = if record.basis().is_some() && !record.is_troubled() {
-                        mean.ledgers[design].rounding
-                    } else {
+                    // The average is no less accurate than the nodes' utilities.
+                    let ledger = mean.ledgers[design];
+                    let relative =
+                        ledger.rounding / problem.criterion.uncertainty(ledger.size, 1.0);
+                    let inherited = if record.is_troubled() || relative.is_nan() {
                         0.0
+                    } else {
+                        relative.min(1e-6)
                     };
                     self.finite(
                         design,
                         linear.value,
                         scale,
                         of,
-                        linear.rounding + inherited + 8.0 * f64::EPSILON * scale,
+                        linear.rounding + problem.criterion.uncertainty(linear.value, inherited),
                     )
                 }
                 None if record.is_troubled() && average.iter().all(|entry| entry.is_finite()) => {
@@ -255,6 +232,7 @@ impl Scoring {
         of: Combination,
         rounding: f64,
     ) -> Paired {
+        let rounding = rounding + LEAST_ERROR * scale;
         let error = self.integrator.error(&of).0 + rounding;
         if !(0.0..1e300).contains(&(value.abs() + error)) {
             return Paired::alone(design, unreliable("the average is too large to represent"));
@@ -314,47 +292,4 @@ impl Scoring {
             unreliable(&format!("the {what} grows {place} for its average to settle")),
         )
     }
-}
-
-fn unreliable(reason: &str) -> Score {
-    Score::Unreliable { reason: reason.into() }
-}
-
-fn local(problem: &Problem, design: usize) -> Option<Paired> {
-    let (source, parameters) = (&problem.designs[design].source, &problem.parameters);
-    let needs_row = source.parameters() >> parameters.row_column() & 1 == 1;
-    let row = if needs_row { parameters.nominal_row()? } else { 0 };
-    let theta = [&parameters.nominal[..], &[row as f64]].concat();
-    let assessment = problem.criterion.assess(
-        source,
-        &theta,
-        2e-13 * (1 + source.cost() / 2000).pow(2) as f64,
-        false,
-    );
-    let value = match assessment.utility {
-        Ok(value) if value.is_finite() => value + 0.0,
-        Ok(_) => {
-            return Some(Paired::alone(design, unreliable("the score is too large to represent")));
-        }
-        Err(Flaw::Singular { .. }) => {
-            return Some(Paired::alone(design, Score::Singular { prior_mass: 1.0 }));
-        }
-        Err(Flaw::Undefined(_)) => {
-            return Some(Paired::alone(design, Score::Undefined { prior_mass: 1.0 }));
-        }
-    };
-    let (scale, rounding) = match source {
-        Source::Utility(_) => (value.abs(), assessment.error * value.abs().max(1.0)),
-        _ => {
-            (problem.criterion.scale(value), problem.criterion.uncertainty(value, assessment.error))
-        }
-    };
-    let rounding = rounding + 8.0 * f64::EPSILON * scale;
-    Some(Paired {
-        design,
-        score: Score::Ok { value, error: rounding },
-        scale,
-        of: Combination::default(),
-        rounding,
-    })
 }

@@ -9,7 +9,7 @@ use crate::{
     scenario::{Method, limits},
 };
 
-/// The work that `auto` may spend: a second or two.
+/// The work that `auto` may spend on two designs: a second or two.
 const BUDGET: u64 = 1_200_000_000;
 
 /// What one step of effort multiplies the budget by, and divides the tolerance by.
@@ -89,7 +89,8 @@ impl Integrator {
                 nodes.unwrap_or(usize::MAX),
             ))),
         };
-        let budget = integrand.evaluator.work + (BUDGET as f64 * more_work) as u64;
+        let shares = (integrand.records.len() as f64 / 2.0).clamp(1.0, 3.0);
+        let budget = integrand.evaluator.work + (BUDGET as f64 * shares * more_work) as u64;
         let tolerance = if nodes.is_some() { 1e-12 } else { tolerance.max(1e-12) };
         Self {
             began: integrand.evaluator.work,

@@ -13,6 +13,7 @@ mod integrator;
 mod mass;
 mod sampling;
 mod survey;
+mod walker;
 
 pub use evaluator::{Care, Evaluator, Status, Treatment};
 pub use integrand::{Integrand, Ledger, Role, Tally};

@@ -2,7 +2,7 @@
 
 use super::Outcome;
 use crate::{
-    analysis::scoring::{Paired, Scoring},
+    analysis::{paired::Paired, scoring::Scoring},
     scenario::{
         Method, Scenario,
         edit::{Slot, Track, Tracks},
