@@ -14,5 +14,6 @@ pub mod problem;
 pub mod protocol;
 pub mod report;
 pub mod scenario;
+pub mod search;
 #[cfg(feature = "page")]
 pub mod ui;

@@ -15,3 +15,4 @@ mod scoring;
 pub use explanation::{Explanation, Matrix, PriorPoint, Working};
 pub use findings::*;
 pub use job::{Job, evaluate};
+pub(crate) use scoring::{Paired, Scoring};

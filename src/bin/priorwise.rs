@@ -7,11 +7,13 @@ use std::{
 };
 
 use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
 use priorwise::{
     analysis::{self, Checks, Comparison},
     problem::Problem,
     report,
     scenario::{Fault, Scenario, limits, link},
+    search::{Answer, Job, Question, Request},
 };
 use serde::Serialize;
 
@@ -35,6 +37,23 @@ enum Command {
         /// Each step allows 8 times the work, and aims for an error 100 times smaller
         #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=4))]
         effort: u8,
+    },
+    /// Find the best design that the scenario's `search` key permits, and bound its efficiency
+    Optimize {
+        /// A scenario file, a link, or - for standard input
+        scenario: String,
+        /// Print JSON instead of a table
+        #[arg(long)]
+        json: bool,
+        /// Each step searches again with 3 times the work, and keeps the better design
+        #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=4))]
+        effort: u8,
+        /// Find the best design under each of the three scores, and judge all by expected utility
+        #[arg(long)]
+        shortcut: bool,
+        /// Add the sensitivity function to the JSON, as plot data
+        #[arg(long, requires = "json", conflicts_with = "shortcut")]
+        sensitivity: bool,
     },
     /// Print a link that opens a scenario in the app
     Link {
@@ -70,17 +89,27 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<String, Vec<Fault>> {
-    let (Command::Evaluate { scenario, .. } | Command::Link { scenario, .. }) = &command;
+    let (Command::Evaluate { scenario, .. }
+    | Command::Optimize { scenario, .. }
+    | Command::Link { scenario, .. }) = &command;
     let scenario = read(scenario).map_err(|fault| vec![fault])?;
     Ok(match command {
         Command::Evaluate { json, effort, .. } => {
             let (comparison, checks) = analysis::evaluate(scenario.clone(), effort)?;
             match json {
-                true => {
-                    serde_json::to_string(&Evaluation { comparison, checks }).expect("plain data")
-                        + "\n"
-                }
+                true => line(&Evaluation { comparison, checks }),
                 false => report::table(&scenario, &comparison, &checks),
+            }
+        }
+        Command::Optimize { json, effort, shortcut, sensitivity, .. } => {
+            let question =
+                if shortcut { Question::Shortcut } else { Question::Optimum { plot: sensitivity } };
+            match search(Request { id: 0, scenario: scenario.clone(), effort, question }) {
+                Answer::Refused(faults) => return Err(faults),
+                Answer::Optimum(optimum) if json => line(&optimum),
+                Answer::Optimum(optimum) => report::optimum::table(&scenario, &optimum),
+                Answer::Shortcut(shortcut) if json => line(&shortcut),
+                Answer::Shortcut(shortcut) => report::optimum::shortcut_table(&scenario, &shortcut),
             }
         }
         Command::Link { base, .. } => {
@@ -89,6 +118,24 @@ fn run(command: Command) -> Result<String, Vec<Fault>> {
             format!("{page}{}\n", link::fragment(&scenario))
         }
     })
+}
+
+fn line(result: &impl Serialize) -> String {
+    serde_json::to_string(result).expect("plain data") + "\n"
+}
+
+/// The bar is drawn on standard error, and only if that is a terminal.
+fn search(request: Request) -> Answer {
+    const LENGTH: u64 = 1000;
+    let style =
+        ProgressStyle::with_template("{bar:30} {percent:>3}%  {msg}").expect("a valid template");
+    let bar = ProgressBar::new(LENGTH).with_style(style);
+    let answer = Job::new(request).finish(|progress| {
+        bar.set_message(progress.stage.clone());
+        bar.set_position((progress.share * LENGTH as f64) as u64);
+    });
+    bar.finish_and_clear();
+    answer
 }
 
 fn read(argument: &str) -> Result<Scenario, Fault> {

@@ -26,21 +26,32 @@ pub(super) fn largest(matrix: &mut [Column], order: usize, out: &mut [f64]) {
             let [pp, qq, pq] =
                 matrix.get_disjoint_mut([at(p, p), at(q, q), at(p, q)]).expect("p < q");
             for lane in 0..len {
-                let (half_gap, off) = ((qq[lane] - pp[lane]) / 2.0, pq[lane]);
-                let radius = (half_gap * half_gap + off * off).sqrt() + f64::MIN_POSITIVE;
-                let tan = off / (half_gap + radius.copysign(half_gap));
-                cos[lane] = 1.0 / (1.0 + tan * tan).sqrt();
-                sin[lane] = tan * cos[lane];
+                let off = pq[lane];
+                let tan;
+                (tan, cos[lane], sin[lane]) = rotation(qq[lane] - pp[lane], off);
                 (pp[lane], qq[lane], pq[lane]) = (pp[lane] - tan * off, qq[lane] + tan * off, 0.0);
             }
             for k in (0..order).filter(|k| *k != p && *k != q) {
                 let [kp, kq] = matrix.get_disjoint_mut([at(k, p), at(k, q)]).expect("p < q");
-                for lane in 0..len {
-                    let (a, b) = (kp[lane], kq[lane]);
-                    (kp[lane], kq[lane]) =
-                        (cos[lane] * a - sin[lane] * b, sin[lane] * a + cos[lane] * b);
-                }
+                rotate(&mut kp[..len], kq, &cos, &sin);
             }
         }
+    }
+}
+
+/// The tangent, cosine and sine that clear the entry `off` between diagonal entries `gap` apart.
+#[inline(always)]
+pub fn rotation(gap: f64, off: f64) -> (f64, f64, f64) {
+    let half_gap = gap / 2.0;
+    let radius = (half_gap * half_gap + off * off).sqrt() + f64::MIN_POSITIVE;
+    let tan = off / (half_gap + radius.copysign(half_gap));
+    let cos = 1.0 / (1.0 + tan * tan).sqrt();
+    (tan, cos, tan * cos)
+}
+
+#[inline(always)]
+pub fn rotate(a: &mut [f64], b: &mut [f64], cos: &Column, sin: &Column) {
+    for (((a, b), cos), sin) in a.iter_mut().zip(b).zip(cos).zip(sin) {
+        (*a, *b) = (cos * *a - sin * *b, sin * *a + cos * *b);
     }
 }

@@ -132,23 +132,24 @@ impl Factoriser {
 }
 
 /// For a matrix M, the lower triangle R with M⁻¹ = RᵀR.
-struct Inverse {
+pub struct Inverse {
     order: usize,
     /// Cholesky's factor, with the reciprocals of its diagonal.
     factor: Vec<Column>,
-    root: Vec<Column>,
-    error: Column,
+    pub root: Vec<Column>,
+    /// A bound on the relative error; NaN where nothing is known.
+    pub error: Column,
 }
 
 impl Inverse {
-    fn new(order: usize) -> Self {
+    pub fn new(order: usize) -> Self {
         let triangle = vec![[0.0; BLOCK]; packed(order, 0)];
         Self { order, factor: triangle.clone(), root: triangle, error: [0.0; BLOCK] }
     }
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn factorise(out: &mut Inverse, m: &Information, len: usize) {
+pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
     let Inverse { order, factor, root, error } = out;
     for i in 0..*order {
         for j in 0..=i {
@@ -206,7 +207,7 @@ fn invert(inverse: &Inverse, out: &mut [Column], len: usize) {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn ln_determinant(inverse: &Inverse, sign: f64, out: &mut [f64]) {
+pub fn ln_determinant(inverse: &Inverse, sign: f64, out: &mut [f64]) {
     out.fill(0.0);
     // Five safe reciprocal pivots cannot overflow, so they share a logarithm.
     for first in (0..inverse.order).step_by(5) {

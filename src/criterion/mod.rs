@@ -11,7 +11,9 @@ mod fast;
 
 pub use average::{Basis, Linearised, conditioning};
 pub use careful::{Assessment, Flaw};
+pub(crate) use eigenvalue::{rotate, rotation};
 pub use fast::Factoriser;
+pub(crate) use fast::{Inverse, factorise, ln_determinant};
 
 use crate::{formula::Tape, scenario::CriterionKind};
 

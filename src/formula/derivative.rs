@@ -21,6 +21,20 @@ impl Graph {
             .collect()
     }
 
+    /// The derivative of each of `roots` in one factor.
+    pub fn slopes_in_factor(&mut self, roots: &[Node], factor: usize) -> Vec<Node> {
+        let mut slopes = vec![Self::ZERO; self.steps.len()];
+        for node in self.needed(roots.iter().copied()) {
+            let step = self.steps[node.0];
+            if step == Step::Factor(factor) {
+                slopes[node.0] = Self::ONE;
+            } else if step.operands().any(|operand| slopes[operand.0] != Self::ZERO) {
+                slopes[node.0] = self.slope(node, &slopes);
+            }
+        }
+        roots.iter().map(|root| slopes[root.0]).collect()
+    }
+
     fn slope(&mut self, node: Node, slopes: &[Node]) -> Node {
         match self.steps[node.0] {
             Step::Constant(_) | Step::Factor(_) => Self::ZERO,
@@ -50,12 +64,14 @@ impl Graph {
                 let difference = self.subtract(slopes[a.0], right);
                 self.chain_over(difference, b)
             }
-            // Lowering leaves a power only where its exponent is not estimated.
             Step::Binary(Binary::Power, a, b) => {
                 let lower = self.subtract(b, Self::ONE);
                 let power = self.binary(Binary::Power, a, lower);
                 let outer = self.chain(b, power);
-                self.chain(outer, slopes[a.0])
+                let (of_base, ln) = (self.chain(outer, slopes[a.0]), self.unary(Unary::Ln, a));
+                let rate = self.chain(ln, slopes[b.0]);
+                let of_exponent = self.chain(node, rate);
+                self.add(of_base, of_exponent)
             }
             Step::Binary(operation @ (Binary::Min | Binary::Max), a, b) => {
                 let (above, below) = (self.step_up(a, b), self.step_up(b, a));

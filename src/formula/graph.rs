@@ -141,6 +141,12 @@ impl Graph {
         }
     }
 
+    /// The guards that depend on the design point.
+    pub fn guards_on_point(&self) -> Vec<Node> {
+        let nodes = self.guards.iter().map(|guard| guard.node);
+        nodes.filter(|node| self.dependencies[node.0] & POINT != 0).collect()
+    }
+
     pub fn unary(&mut self, operation: Unary, a: Node) -> Node {
         match (operation, self.steps[a.0], self.value(a)) {
             (Unary::Negate, _, Some(x)) => self.constant(-x),

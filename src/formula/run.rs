@@ -56,7 +56,7 @@ impl Tape {
     pub fn run(
         &self,
         theta: &[Column],
-        points: &[Vec<f64>],
+        points: &[impl AsRef<[f64]>],
         registers: &mut Registers,
         doubt: &mut [f64],
         mut use_outputs: impl FnMut(usize, &Outputs),
@@ -65,6 +65,7 @@ impl Tape {
         registers.scalars.resize(self.steps.len(), 0.0);
         run_steps(self, 0..self.hoisted, theta, &[], doubt.len(), registers);
         for (index, point) in points.iter().enumerate() {
+            let point = point.as_ref();
             run_steps(self, self.hoisted..self.steps.len(), theta, point, doubt.len(), registers);
             let outputs = Outputs { tape: self, columns: &registers.columns };
             for guard in self.guards.iter().filter(|g| index == 0 || g.node.0 >= self.hoisted) {

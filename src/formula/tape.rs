@@ -37,6 +37,20 @@ pub(super) enum Slot {
 impl Tape {
     pub fn new(mut graph: Graph, outputs: &[Node], varying: ParameterSet) -> Self {
         let noise = graph.noise(outputs);
+        Self::with_noise(&graph, outputs, noise, varying)
+    }
+
+    /// A faster tape, which does not track cancellation.
+    pub fn plain(graph: &Graph, outputs: &[Node], varying: ParameterSet) -> Self {
+        Self::with_noise(graph, outputs, vec![Graph::ZERO; outputs.len()], varying)
+    }
+
+    fn with_noise(
+        graph: &Graph,
+        outputs: &[Node],
+        noise: Vec<Node>,
+        varying: ParameterSet,
+    ) -> Self {
         let guarded = graph.guards.iter().map(|guard| guard.node);
         let roots: Vec<Node> = outputs.iter().chain(&noise).copied().chain(guarded).collect();
         let mut order = graph.needed(roots.iter().copied());

@@ -27,14 +27,14 @@ pub struct GaussRule {
 }
 
 /// `b[k+1] p[k+1] = (t − a[k]) p[k] − b[k] p[k−1]`, with `p[0] = 1`.
-struct Recurrence {
+pub struct Recurrence {
     a: Vec<f64>,
     b: Vec<f64>,
 }
 
 impl Recurrence {
     /// For a discrete probability measure.
-    fn of(measure: &[(f64, f64)], order: usize) -> Self {
+    pub fn of(measure: &[(f64, f64)], order: usize) -> Self {
         let (mut a, mut b) = (Vec::new(), vec![0.0]);
         let (mut previous, mut current) = (vec![0.0; measure.len()], vec![1.0; measure.len()]);
         for k in 0..order {
@@ -69,7 +69,7 @@ impl Recurrence {
     }
 
     /// Nodes, ascending, each with its weight.
-    fn rule(&self) -> Vec<(f64, f64)> {
+    pub fn rule(&self) -> Vec<(f64, f64)> {
         let entry = |i: usize, j: usize| match i.abs_diff(j) {
             0 => self.a[i],
             1 => self.b[i.max(j)],

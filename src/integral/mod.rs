@@ -16,6 +16,7 @@ mod survey;
 mod walker;
 
 pub use evaluator::{Care, Evaluator, Status, Treatment};
+pub(crate) use gauss::{GaussRule, Recurrence};
 pub use integrand::{Integrand, Ledger, Role, Tally};
 pub use integrator::{Goal, Integrator};
 pub use mass::{critical_axes, flagged, troubled_mass};

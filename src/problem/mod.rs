@@ -6,9 +6,11 @@ mod parameters;
 mod plan;
 mod regression;
 mod scope;
+mod surface;
 
 pub use parameters::Parameters;
 pub use plan::{DEFAULT_SEED, Plan};
+pub use surface::{Inequality, Surface};
 
 use self::scope::Scope;
 use crate::{

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Faults, scope::Scope};
+use super::{
+    Faults,
+    scope::{Compiler, Scope},
+};
 use crate::{
-    formula::{Graph, Tape},
+    formula::{Graph, Node, Tape},
     model::{Response, Runs, Source},
     prior::shares,
     scenario::{self, Factor, Family, Fault, Link, Place, Scale, limits},
@@ -23,7 +26,8 @@ impl Regression {
         faults.keep_all(
             model.factors.iter().enumerate().map(|(i, f)| check_factor(f, &place.index(i))),
         );
-        let tape = faults.keep(compile(model, scope))?.into();
+        let (compiler, _, rows) = faults.keep(compile(model, scope))?;
+        let tape = compiler.finish(&rows).into();
         Some(Self { tape, order: scope.estimated(), factors: model.factors.len() })
     }
 
@@ -86,7 +90,11 @@ fn check_factor(factor: &Factor, place: &Place) -> Result<(), Fault> {
     }
 }
 
-fn compile(model: &scenario::Regression, scope: &Scope) -> Result<Tape, Fault> {
+/// The graph, with the mean response and one run's rows in it.
+pub(super) fn compile<'a>(
+    model: &'a scenario::Regression,
+    scope: &Scope<'a>,
+) -> Result<(Compiler<'a>, Node, Vec<Node>), Fault> {
     let place = Place::of("model");
     let mut compiler = scope.compiler(true);
     for (i, factor) in model.factors.iter().enumerate() {
@@ -124,5 +132,5 @@ fn compile(model: &scenario::Regression, scope: &Scope) -> Result<Tape, Fault> {
         _ => return Err(place.key("sd").fault("only the normal family has an sd")),
     };
     let rows = response.rows(&mut compiler.graph, model.family, dispersion);
-    Ok(compiler.finish(&rows))
+    Ok((compiler, response.mean, rows))
 }

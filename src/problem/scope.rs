@@ -3,7 +3,7 @@
 use super::Faults;
 use crate::{
     formula::{self, Graph, Node, ParameterSet, Tape},
-    scenario::{Fault, Model, Parameter, Place, Prior, Scenario},
+    scenario::{Fault, Model, Parameter, Place, Prior, Regression, Scenario},
 };
 
 pub struct Scope<'a> {
@@ -76,7 +76,15 @@ pub struct Compiler<'a> {
     pub varying: ParameterSet,
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    /// For formulas in the factors alone.
+    pub fn of_factors(model: &'a Regression) -> Self {
+        let mut graph = Graph::new(0);
+        let names =
+            model.factors.iter().enumerate().map(|(i, f)| (&*f.name, graph.factor(i))).collect();
+        Self { graph, names, varying: 0 }
+    }
+
     pub fn formula(&mut self, text: &str, place: &Place) -> Result<Node, Fault> {
         let expr = formula::parse(text).map_err(|cause| place.fault(cause))?;
         self.graph.lower(&expr, &self.names).map_err(|unknown| {

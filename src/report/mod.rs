@@ -3,6 +3,7 @@
 mod arithmetic;
 mod digits;
 mod neighbourhood;
+pub mod optimum;
 mod table;
 mod verdict;
 mod why;

@@ -21,7 +21,11 @@ pub fn table(scenario: &Scenario, comparison: &Comparison, checks: &Checks) -> S
         lines.extend([String::new(), legend, String::new()]);
         lines.extend(aligned(&remarks(checks)));
     }
-    // A name from a stranger's link must not steer the terminal.
+    printable(&lines)
+}
+
+/// A name from a stranger's link must not steer the terminal.
+pub(super) fn printable(lines: &[String]) -> String {
     lines.iter().map(|line| line.replace(char::is_control, "\u{fffd}") + "\n").collect()
 }
 
@@ -96,7 +100,7 @@ fn remarks(checks: &Checks) -> Vec<Vec<String>> {
     rows
 }
 
-fn aligned(rows: &[Vec<String>]) -> Vec<String> {
+pub(super) fn aligned(rows: &[Vec<String>]) -> Vec<String> {
     let width =
         |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let line = |row: &Vec<String>| {

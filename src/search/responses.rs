@@ -1,0 +1,86 @@
+//! The response curves that the prior implies, over which design points can be placed by hand.
+
+use super::{
+    Map, Responses, plot,
+    region::{Factor, product},
+    rule::Rule,
+};
+use crate::{
+    formula::Registers,
+    number::{Precision, column::BLOCK},
+    problem::{Problem, Surface},
+    scenario::{self, Fault, Place, Scenario},
+};
+
+const DRAWS: usize = 8;
+
+/// For a regression on one or two factors. Levels are ignored: the curves span the ranges.
+pub fn responses(scenario: &Scenario) -> Result<Responses, Vec<Fault>> {
+    let scenario = Scenario { designs: Vec::new(), ..scenario.clone() };
+    let problem = Problem::new(&scenario)?;
+    let (Surface { mean, .. }, model) = Surface::new(&scenario).map_err(|fault| vec![fault])?;
+    let axis = |j: usize, count: usize| {
+        let factor = Factor::new(&scenario::Factor { levels: None, ..model.factors[j].clone() });
+        let even = (0..count).map(|i| factor.range.at(i as f64 / (count - 1) as f64));
+        plot::axis(j, &factor, 2, even)
+    };
+    let rule = Rule::sobol(&problem.parameters.space(mean.parameters), BLOCK, 0);
+    let (nodes, mut registers) = (&rule.blocks[0].nodes, Registers::default());
+    let mut draws_at = |point: Vec<f64>| {
+        let (points, mut draws) = ([point], Vec::new());
+        mean.run(
+            &nodes.theta,
+            &points,
+            &mut registers,
+            &mut [0.0; BLOCK][..nodes.len],
+            |_, outputs| {
+                draws = outputs.value(0)[..nodes.len].to_vec();
+            },
+        );
+        // An overflow on the way to a finite mean needs the careful arithmetic.
+        for (lane, draw) in draws.iter_mut().enumerate().filter(|(_, draw)| draw.is_nan()) {
+            let careful = mean.run_carefully(&nodes.node(lane), &points, &Precision::bits(53));
+            *draw = careful.map_or(f64::NAN, |outputs| outputs[0][0].value.rounded().narrow());
+        }
+        draws
+    };
+    match model.factors.len() {
+        1 => {
+            let axis = axis(0, 161);
+            let all: Vec<Vec<f64>> = axis.settings.iter().map(|x| draws_at(vec![*x])).collect();
+            let curve = |lane: usize| {
+                all.iter().map(|draws| Some(draws[lane]).filter(|y| y.is_finite())).collect()
+            };
+            let draws = (0..DRAWS.min(nodes.len)).map(curve).collect();
+            let quantiles = all
+                .into_iter()
+                .map(|draws| quantiles(draws, [0.05, 0.25, 0.5, 0.75, 0.95]))
+                .collect();
+            Ok(Responses::Curves { axis, quantiles, draws })
+        }
+        2 => {
+            let axes = [0, 1].map(|j| axis(j, 41));
+            let points = product(&axes.clone().map(|axis| axis.settings)).into_iter();
+            let medians: Vec<_> = points
+                .map(|point| quantiles(draws_at(point), [0.5]).map(|[median]| median))
+                .collect();
+            Ok(Responses::Map(Map {
+                values: medians.chunks(axes[0].settings.len()).map(<[_]>::to_vec).collect(),
+                axes,
+            }))
+        }
+        _ => Err(vec![
+            Place::of("model.factors").fault("responses can be drawn for one or two factors"),
+        ]),
+    }
+}
+
+/// `None` if any draw has no finite mean.
+fn quantiles<const N: usize>(mut draws: Vec<f64>, shares: [f64; N]) -> Option<[f64; N]> {
+    draws.sort_unstable_by(f64::total_cmp);
+    let quantile = |share: f64| {
+        let rank = (share * draws.len() as f64 - 0.5).clamp(0.0, (draws.len() - 1) as f64);
+        (1.0 - rank.fract()) * draws[rank as usize] + rank.fract() * draws[rank.ceil() as usize]
+    };
+    draws.iter().all(|draw| draw.is_finite()).then(|| shares.map(quantile))
+}

@@ -1,0 +1,258 @@
+//! A scenario made ready for searching: its utility, its rules and its permitted set.
+
+use std::{rc::Rc, sync::Arc};
+
+use nalgebra::DMatrix;
+
+use super::{
+    group::{self, Group},
+    ladder::Ladder,
+    meter::{MILLISECOND, Meter},
+    permitted::{Permitted, place},
+    region::{Factor, Region},
+    rows::Rows,
+    rule::Rule,
+    ruler::Ruler,
+    utility::Utility,
+};
+use crate::{
+    formula::Registers,
+    integral::scrambled_sobol,
+    model::{Runs, Source},
+    number::{column::BLOCK, normal},
+    prior::{Nodes, Space, TAIL},
+    problem::{Inequality, Problem, Surface},
+    scenario::{
+        self, CriterionKind, Design, Fault, Objective, Place, Regression, Scenario, Search,
+    },
+};
+
+pub struct Searcher {
+    pub problem: Arc<Problem>,
+    surface: Rc<Surface>,
+    pub objective: Objective,
+    pub utility: Utility,
+    pub ladder: Ladder,
+    pub permitted: Permitted,
+    /// The region without the user's levels and inequalities, if there are any.
+    pub open_region: Option<Rc<Region>>,
+    /// Whether the answer has whole runs.
+    pub whole: bool,
+    /// What every budget is multiplied by.
+    pub effort: f64,
+    pub meter: Rc<Meter>,
+}
+
+impl Searcher {
+    pub async fn new(
+        scenario: &Scenario,
+        objective: Objective,
+        effort: u8,
+        meter: &Rc<Meter>,
+    ) -> Result<Self, Vec<Fault>> {
+        let problem = Arc::new(Problem::new(scenario)?);
+        let (surface, model) = Surface::new(scenario).map_err(|fault| vec![fault])?;
+        let (surface, search) = (Rc::new(surface), scenario.search.clone().unwrap_or_default());
+        if model.factors.is_empty() {
+            return Err(vec![
+                Place::of("model.factors").fault("a search needs at least one factor"),
+            ]);
+        }
+        let space = match objective {
+            Objective::Local => Space::new(
+                Vec::new(),
+                [&problem.parameters.nominal[..], &[0.0]].concat(),
+                &DMatrix::zeros(0, 0),
+            ),
+            _ => problem.parameters.space(problem.relevant() | surface.rows.parameters),
+        };
+        let inequalities = inequalities(&search, model)?;
+        let open = open_region(model, &surface, &space, problem.criterion.parameters, meter).await;
+        let with_levels = model
+            .factors
+            .iter()
+            .zip(&open.factors)
+            .map(|(factor, open)| Factor { ruler: open.ruler.clone(), ..Factor::new(factor) });
+        let region =
+            open.with(with_levels.collect(), [&inequalities[..], &open.inequalities].concat());
+        let region = Rc::new(inhabited(region, inequalities.len()).map_err(|fault| vec![fault])?);
+        let is_open = inequalities.is_empty()
+            && model.factors.iter().all(|factor| factor.levels.as_ref().is_none_or(Vec::is_empty));
+
+        let (rule, averages_first) =
+            (Rule::sobol(&space, 16, 0), objective == Objective::AtExpectedInformation);
+        let searcher = Self {
+            permitted: Permitted::new(&search, scenario.scale, region)
+                .map_err(|fault| vec![fault])?,
+            utility: Utility::new(
+                problem.clone(),
+                surface.clone(),
+                averages_first,
+                rule,
+                meter.clone(),
+            ),
+            ladder: Ladder::new(space),
+            open_region: (!is_open).then(|| open.into()),
+            whole: search.runs.is_some(),
+            effort: 3f64.powi(effort.into()),
+            meter: meter.clone(),
+            problem,
+            surface,
+            objective,
+        };
+        searcher.check_rank().map_err(|fault| vec![fault])?;
+        Ok(searcher)
+    }
+
+    /// Whether a design with no finite score at the centre of the prior can have none at all.
+    fn needs_rank(&self) -> bool {
+        let criterion = &self.problem.criterion;
+        criterion.targets.is_some()
+            || criterion.kind != CriterionKind::Trace
+                && self.objective != Objective::AtExpectedInformation
+    }
+
+    fn check_rank(&self) -> Result<(), Fault> {
+        let (criterion, permitted) = (&self.problem.criterion, &self.permitted);
+        let needed = criterion.order().div_ceil(self.surface.rows.width() / criterion.parameters);
+        let most = permitted.locked.len().saturating_add(permitted.free_groups());
+        if !self.needs_rank() || most >= needed {
+            return Ok(());
+        }
+        let key = match () {
+            _ if permitted.groups < needed => "groups",
+            _ if permitted.least > 1.0 => "min_runs",
+            _ => "runs",
+        };
+        let things = if criterion.targets.is_some() { "targets" } else { "parameters" };
+        Err(place(key).fault(format!(
+            "{} {things} need at least {needed} distinct points, but the runs and groups allow only {most}",
+            criterion.order()
+        )))
+    }
+
+    /// Whether careful arithmetic finds a design's rank sufficient, at the centre of the prior.
+    pub fn can_estimate(&self, groups: &[Group]) -> bool {
+        let (criterion, space) = (&self.problem.criterion, self.ladder.space());
+        let rows = groups.iter().map(|group| (group.point.clone(), group.size)).collect();
+        let source = Source::Runs(Runs::new(
+            self.surface.tracked_rows.clone(),
+            criterion.parameters,
+            rows,
+            1.0,
+        ));
+        !self.needs_rank()
+            || criterion.assess(&source, &space.theta(&space.centre()), 1e-3, false).utility.is_ok()
+    }
+
+    /// Whether the criterion can lack a gradient at the optimum.
+    pub fn is_kinked(&self) -> bool {
+        self.problem.criterion.kind == CriterionKind::E && self.problem.criterion.order() > 1
+    }
+
+    /// The work that a budget of this many milliseconds allows at this effort.
+    pub fn budget(&self, milliseconds: f64) -> u64 {
+        (milliseconds * self.effort * MILLISECOND as f64) as u64
+    }
+
+    pub fn written(&self, groups: &[Group]) -> Design {
+        let name = match self.objective {
+            Objective::ExpectedUtility => "Best design",
+            Objective::AtExpectedInformation => "Best at expected information",
+            Objective::Local => "Locally best",
+        };
+        group::written(groups, name, self.whole)
+    }
+}
+
+fn inequalities(search: &Search, model: &Regression) -> Result<Vec<Inequality>, Vec<Fault>> {
+    let (mut all, mut faults) = (Vec::new(), Vec::new());
+    for (i, text) in search.constraints.iter().enumerate() {
+        match Inequality::parse(text, model, &place("constraints").index(i)) {
+            Ok(inequalities) => all.extend(inequalities),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    if faults.is_empty() { Ok(all) } else { Err(faults) }
+}
+
+/// The part of the factors' ranges in which the model is valid, with their rulers.
+async fn open_region(
+    model: &Regression,
+    surface: &Rc<Surface>,
+    space: &Space,
+    parameters: usize,
+    meter: &Meter,
+) -> Region {
+    let unlevelled =
+        |factor| Factor::new(&scenario::Factor { levels: None, ..Clone::clone(factor) });
+    let edges = if surface.guards.is_empty() { space.nodes() } else { edges(space) };
+    let mut region =
+        Region::new(model.factors.iter().map(unlevelled).collect(), Vec::new(), edges.clone());
+    let (count, mut registers) = (region.factors.len(), Registers::default());
+    for guard in &surface.guards {
+        let points = region.sample(32 * count, 0);
+        let failures =
+            points.iter().filter(|point| guard.at(point, &edges, &mut registers).0 > 0.0).count();
+        region
+            .inequalities
+            .extend((0 < failures && failures < points.len()).then(|| guard.clone()));
+    }
+    let anchor = |shares: Vec<f64>| {
+        region.factors.iter().zip(shares).map(|(factor, share)| factor.range.at(share)).collect()
+    };
+    let anchors: Vec<Vec<f64>> = scrambled_sobol(count.min(4), count, 0).map(anchor).collect();
+    let (rule, mut rows) =
+        (Rule::sobol(space, if count == 1 { 32 } else { 16 }, 1), Rows::new(surface.clone()));
+    let least = (parameters as f64 / count as f64).max(2.0);
+    for (j, factor) in region.factors.iter_mut().enumerate() {
+        factor.ruler = Ruler::measure(factor.range, j, least, &anchors, &mut rows, &rule.blocks[0]);
+        meter.spend(3 * std::mem::take(&mut rows.work)).await;
+    }
+    region
+}
+
+/// Nodes at the corners of the prior's support, and on the rim past which its tails are left out.
+fn edges(space: &Space) -> Nodes {
+    let is_tail = |axis: usize, z: f64| {
+        space.axes[axis].latent().is_some_and(|latent| latent.tails()[usize::from(z > 0.0)])
+    };
+    let pushed = |shares: Vec<f64>| {
+        let point = || shares.iter().map(|share| normal::quantile(*share)).enumerate();
+        let radius =
+            point().filter(|(axis, z)| is_tail(*axis, *z)).map(|(_, z)| z * z).sum::<f64>().sqrt();
+        let push = |(axis, z): (usize, f64)| match space.axes[axis].latent() {
+            None => z,
+            Some(_) if is_tail(axis, z) => 1.03 * TAIL * z / radius,
+            Some(_) => 8f64.copysign(z),
+        };
+        point().map(push).collect()
+    };
+    let mut nodes = space.nodes();
+    space.place(
+        &mut nodes,
+        &scrambled_sobol(BLOCK, space.axes.len(), 0).map(pushed).collect::<Vec<_>>(),
+    );
+    nodes
+}
+
+/// Refuses an empty region. The first `stated` inequalities are the user's.
+fn inhabited(region: Region, stated: usize) -> Result<Region, Fault> {
+    if region.inequalities.is_empty() {
+        return Ok(region);
+    }
+    if region.points().is_empty() {
+        let is_impossible = |count: &usize| {
+            region
+                .with(region.factors.clone(), region.inequalities[..*count].to_vec())
+                .points()
+                .is_empty()
+        };
+        return Err(match (1..=stated).find(is_impossible) {
+            Some(1) => region.inequalities[0].place.fault("no point within the factors' ranges and levels satisfies this"),
+            Some(count) => region.inequalities[count - 1].place.fault("no point within the factors' ranges and levels satisfies both this and the inequalities before it"),
+            None => Place::of("model.factors").fault("at every permitted point the model is undefined on part of the prior"),
+        });
+    }
+    Ok(region)
+}
