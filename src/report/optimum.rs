@@ -61,7 +61,7 @@ pub(crate) fn notes(found: &Scored, goal: Objective, doubts: &Doubts) -> Vec<Str
         notes.push(format!("The weighted optimum is certified only to {}, because {cause}; more effort may tighten this.", share(doubts.weighted_bound)));
     }
     if doubts.has_ballast {
-        notes.push("The optimum is singular. The tiny weights only keep the targets estimable when its settings are not exact.".into());
+        notes.push("The tiny weights are a safeguard: without them the design is singular, or nearly so on part of the prior.".into());
     }
     if found
         .design

@@ -13,6 +13,9 @@ pub trait Landscape {
     /// Per variable, a move over which the height has a curvature of about 1; 0 if it is fixed.
     fn units(&self) -> &[f64];
 
+    /// Whether there is work left for a step, after this many.
+    fn allows(&self, steps: usize) -> bool;
+
     /// The height and its gradient.
     async fn at(&mut self, z: &[f64]) -> (f64, Vec<f64>);
 
@@ -89,12 +92,7 @@ impl Secant {
 }
 
 /// Climbs from a feasible `z` until the squared slope is below `tolerance`, and returns the height.
-pub async fn climb(
-    landscape: &mut impl Landscape,
-    z: &mut Vec<f64>,
-    tolerance: f64,
-    most_steps: usize,
-) -> f64 {
+pub async fn climb(landscape: &mut impl Landscape, z: &mut Vec<f64>, tolerance: f64) -> f64 {
     let units = landscape.units().to_vec();
     let in_units = |gradient: Vec<f64>| {
         gradient.iter().zip(&units).map(|(g, unit)| g * unit).collect::<Vec<_>>()
@@ -103,7 +101,10 @@ pub async fn climb(
     let (mut gradient, mut secants) = (in_units(gradient), VecDeque::<Secant>::new());
     let (mut last, mut bound, mut reach): (Option<(Vec<f64>, Vec<f64>)>, _, _) =
         (None, (Vec::new(), 0), 1.0);
-    for _ in 0..if height.is_finite() { most_steps } else { 0 } {
+    for steps in 0.. {
+        if !height.is_finite() || !landscape.allows(steps) {
+            break;
+        }
         // What binds is what a short step uphill still touches.
         let mut probe = moved(z, &gradient, &units, 1e-4 / largest(&gradient));
         landscape.project(&mut probe);

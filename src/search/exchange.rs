@@ -50,20 +50,22 @@ pub async fn optimise(
 
     for (tolerance, step, least, kept) in [(3e-4, 1.5, 512, 2), (3e-5, 6.0, 2048, 1)] {
         search.fit(&finalists[0].groups, tolerance, step, least).await;
-        search.until = search.searcher.meter.work() + search.searcher.budget(milliseconds / 5.0);
+        let share = milliseconds / 4.0 / finalists.len() as f64;
         search.searcher.utility.smoothing *= if can_slide { 0.1 } else { 0.0 };
         for finalist in &mut finalists {
+            search.allow(share);
             search.polish(finalist, 10.0 * tolerance * tolerance).await;
         }
         search.rank(&mut finalists);
         finalists.truncate(kept);
     }
     let mut best = finalists.swap_remove(0);
-    search.until = search.searcher.meter.work() + search.searcher.budget(milliseconds / 8.0);
+    search.allow(milliseconds / 8.0);
     let polished = best.clone();
     search.improve(&mut best, 1e-8, f64::NEG_INFINITY).await;
     while search.searcher.utility.smoothing > 2e-7 {
         search.searcher.utility.smoothing *= 0.1;
+        search.allow(milliseconds / 16.0);
         search.polish(&mut best, 1e-10).await;
     }
     search.searcher.utility.smoothing = 0.0;
@@ -80,6 +82,10 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    fn allow(&mut self, milliseconds: f64) {
+        self.until = self.searcher.meter.work() + self.searcher.budget(milliseconds);
+    }
+
     fn has_time(&self) -> bool {
         self.searcher.meter.work() < self.until
     }
@@ -87,9 +93,8 @@ impl Search<'_> {
     /// Chooses a rule on which one assessment takes about `milliseconds`, or has `least` nodes.
     async fn fit(&mut self, groups: &[Group], tolerance: f64, milliseconds: f64, least: usize) {
         let searcher = &mut *self.searcher;
-        let affordable = searcher.budget(milliseconds / searcher.effort.sqrt())
-            / (searcher.utility.cost() * groups.len() as u64);
-        let most = (affordable as usize).clamp(least, 1 << 17);
+        let most =
+            searcher.affordable_nodes(milliseconds / searcher.effort.sqrt(), groups.len(), least);
         searcher
             .ladder
             .fit(&mut searcher.utility, &self.permitted.region, groups, tolerance, most)
@@ -181,8 +186,16 @@ impl Search<'_> {
         };
         for _ in 0..2 {
             let (limits, count) = (permitted.sizes(groups), groups.len());
-            let freedom = Freedom { sizes: Some(&limits), spacing: None };
-            polish(&mut self.searcher.utility, &permitted.region, groups, freedom, 1e-7, 60).await;
+            let freedom = Freedom { sizes: Some(&limits), ..Freedom::default() };
+            polish(
+                &mut self.searcher.utility,
+                &permitted.region,
+                groups,
+                freedom,
+                1e-7,
+                self.until,
+            )
+            .await;
             *groups = merged(&permitted.region, groups, 0.02);
             if groups.len() == count {
                 break;
@@ -193,12 +206,13 @@ impl Search<'_> {
     }
 
     async fn polish(&mut self, candidate: &mut Candidate, tolerance: f64) {
-        let (permitted, steps) = (self.permitted, if self.has_time() { 150 } else { 10 });
+        let permitted = self.permitted;
         let (utility, groups) = (&mut self.searcher.utility, &mut candidate.groups);
         let limits = permitted.runs.is_none().then(|| permitted.sizes(groups));
-        let freedom = Freedom { sizes: limits.as_deref(), spacing: permitted.spacing };
+        let freedom =
+            Freedom { sizes: limits.as_deref(), spacing: permitted.spacing, only_sizes: false };
         candidate.value =
-            polish(utility, &permitted.region, groups, freedom, tolerance, steps).await;
+            polish(utility, &permitted.region, groups, freedom, tolerance, self.until).await;
         groups.retain(|group| group.size > 0.0);
         let joined = merged(&permitted.region, groups, 0.02);
         if !permitted.equal && joined.len() < groups.len() {

@@ -198,7 +198,7 @@ fn orthogonalise(matrix: &mut [Column], width: usize, len: usize) -> usize {
                 update(&mut ab[..len], &row[a], &row[b], |sum, x, y| sum + x * y);
             }
             operations += 8 + 6 * matrix.len() / width;
-            if !(0..len).any(|lane| ab[lane].abs() > 1e-15 * (aa[lane] + bb[lane])) {
+            if !(0..len).any(|lane| ab[lane].abs() > 1e-13 * (aa[lane] + bb[lane])) {
                 continue;
             }
             has_rotated = true;

@@ -9,7 +9,7 @@ use super::{
     rule::{Products, Rule},
     utility::Utility,
 };
-use crate::prior::Space;
+use crate::prior::{Nodes, Space};
 
 /// The most points in one scramble of Sobol's sequence.
 const MOST_SOBOL: usize = 1 << 16;
@@ -17,7 +17,12 @@ const MOST_SOBOL: usize = 1 << 16;
 /// Seeds that the scorer, which draws its own, has no reason to use.
 const SEEDS: [u32; 2] = [0x5ea2c4, 0x5ea2c5];
 
+/// Enough that a design which is singular at the prior's edges loses, and too little to bias it.
+const EDGE_MASS: f64 = 3e-5;
+
 pub struct Ladder {
+    /// A model with a kink can be singular near the edges, where a rule has no nodes.
+    edges: Option<Nodes>,
     products: Products,
     orders: Vec<usize>,
     /// Product rules have lost to Sobol points by too much to be tried again.
@@ -27,9 +32,10 @@ pub struct Ladder {
 }
 
 impl Ladder {
-    pub fn new(space: Space) -> Self {
+    pub fn new(space: Space, edges: Option<Nodes>) -> Self {
         let products = Products::new(space);
         Self {
+            edges,
             orders: products.lowest_orders(),
             products,
             prefers_sobol: false,
@@ -95,7 +101,7 @@ impl Ladder {
                 (rule, self.error) = (sobol, error);
             }
         }
-        utility.rule = rule;
+        utility.rule = self.edges.as_ref().map(|edges| rule.with(edges, EDGE_MASS)).unwrap_or(rule);
     }
 }
 

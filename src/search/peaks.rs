@@ -58,11 +58,13 @@ impl Lookout {
                 .skip(self.looks as usize * size)
                 .take(groups.len().min(size * breadth / count / 4));
             points.extend(neighbours.flat_map(|group| region.lines(&group.point, 3)));
-            points.append(&mut self.known);
+
             let own = scanned(utility, own.collect()).await;
             let others = descending(scanned(utility, points).await);
-            let mut starts =
-                apart(region, others, groups, 0.4, (affordable / 30).clamp(8, 8 * count) * breadth);
+            let known = descending(scanned(utility, std::mem::take(&mut self.known)).await);
+            let most = (affordable / 30).clamp(3 * count, 10 * count) * breadth;
+            let mut starts = apart(region, others, groups, 0.4, most);
+            starts.extend(apart(region, known, groups, DISTINCT, most));
             starts.extend(own);
             starts
         };

@@ -8,23 +8,26 @@ use super::{
     utility::Utility,
 };
 
-/// What may change besides the points.
+/// What may change.
 #[derive(Clone, Copy, Default)]
 pub struct Freedom<'a> {
     /// Per group, the least and the most size, if sizes may change. The most is the least, or ∞.
     pub sizes: Option<&'a [[f64; 2]]>,
     /// The least distance between runs.
     pub spacing: Option<f64>,
+    /// The points stay where they are.
+    pub only_sizes: bool,
 }
 
-/// Improves a design until the squared slope is below `tolerance`, and returns its value.
+/// Improves a design until the squared slope is below `tolerance`, or the meter reads `until`.
+/// Returns its value.
 pub async fn polish(
     utility: &mut Utility,
     region: &Region,
     groups: &mut Vec<Group>,
     freedom: Freedom<'_>,
     tolerance: f64,
-    most_steps: usize,
+    until: u64,
 ) -> f64 {
     if freedom.spacing.is_some() {
         group::sort(groups);
@@ -32,8 +35,11 @@ pub async fn polish(
     let (total, count) = (group::total(groups), groups.len() as f64);
     let (mut z, mut units) = (Vec::new(), Vec::new());
     for group in &*groups {
-        let scale =
-            if group.is_locked() { 0.0 } else { (group.size / total).max(0.05 / count).powf(-0.5) };
+        let scale = if group.is_locked() || freedom.only_sizes {
+            0.0
+        } else {
+            (group.size / total).max(0.05 / count).powf(-0.5)
+        };
         z.extend(&group.point);
         units.extend(region.units(&group.point).iter().map(|unit| unit * scale));
     }
@@ -43,11 +49,12 @@ pub async fn polish(
     for (group, [least, most]) in groups.iter().zip(sizes.into_iter().flatten()) {
         let share = (group.size - least) / spare;
         z.push(share);
-        units.push(if most > least { (0.5 * (share + 1.0 / count)).sqrt() } else { 0.0 });
+        units.push(if most > least { (0.7 * (share + 0.2 / count)).sqrt() } else { 0.0 });
     }
     let freedom = Freedom { sizes, ..freedom };
-    let mut landscape = Designs { utility, region, groups, freedom, spare, units, is_probe: false };
-    let value = climb(&mut landscape, &mut z, tolerance, most_steps).await;
+    let mut landscape =
+        Designs { utility, region, groups, freedom, spare, units, until, is_probe: false };
+    let value = climb(&mut landscape, &mut z, tolerance).await;
     *groups = landscape.design(&z);
     value
 }
@@ -67,9 +74,10 @@ pub async fn ascend(
         freedom: Freedom::default(),
         spare: 0.0,
         units,
+        until: u64::MAX,
         is_probe: true,
     };
-    climb(&mut landscape, point, tolerance, 40).await
+    climb(&mut landscape, point, tolerance).await
 }
 
 /// The variables are each group's settings, then any shares of the `spare` size.
@@ -80,6 +88,7 @@ struct Designs<'a> {
     freedom: Freedom<'a>,
     spare: f64,
     units: Vec<f64>,
+    until: u64,
     is_probe: bool,
 }
 
@@ -114,6 +123,12 @@ impl Designs<'_> {
 impl Landscape for Designs<'_> {
     fn units(&self) -> &[f64] {
         &self.units
+    }
+
+    fn allows(&self, steps: usize) -> bool {
+        steps < 6
+            || steps < if self.is_probe { 40 } else { 200 }
+                && self.utility.meter.work() < self.until
     }
 
     async fn at(&mut self, z: &[f64]) -> (f64, Vec<f64>) {

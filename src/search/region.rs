@@ -237,7 +237,7 @@ impl Region {
     /// Some points, unless the region seems to have none.
     pub fn points(&self) -> Vec<Vec<f64>> {
         let sampled = || {
-            [64, 4096]
+            [64, 1024]
                 .into_iter()
                 .map(|count| self.sample(count, 0))
                 .find(|points| !points.is_empty())

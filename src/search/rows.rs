@@ -90,7 +90,7 @@ impl Rows {
         let (tape, points) = (&self.surface.rows, [group.point.clone()]);
         let entries = &mut self.entries[index * tape.width()..][..tape.width()];
         (0..block.nodes.len).filter(|lane| doubt[*lane].is_nan()).all(|lane| {
-            self.work += 30 * tape.cost(1) as u64;
+            self.work += 80 * tape.cost(1) as u64;
             let Ok(rows) =
                 tape.run_carefully(&block.nodes.node(lane), &points, &Precision::bits(53))
             else {

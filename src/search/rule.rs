@@ -14,6 +14,10 @@ const HIGHEST: usize = 24;
 /// A discrete prior with more atoms than this is sampled until the search needs them all.
 const FEW_ATOMS: usize = 32;
 
+/// Nodes of a product rule that have less mass than this are left out.
+const NEGLIGIBLE: f64 = 1e-13;
+
+#[derive(Clone)]
 pub struct Block {
     pub nodes: Nodes,
     /// Each node's share of the prior.
@@ -44,6 +48,15 @@ impl Rule {
             Block { nodes, mass }
         };
         Self { blocks: (0..count).step_by(BLOCK).map(block).collect(), count }
+    }
+
+    /// The rule with these nodes too, which share a little more mass.
+    pub fn with(&self, nodes: &Nodes, mass: f64) -> Self {
+        let block = Block { nodes: nodes.clone(), mass: [mass / nodes.len as f64; BLOCK] };
+        Self {
+            blocks: self.blocks.iter().cloned().chain([block]).collect(),
+            count: self.count + nodes.len,
+        }
     }
 
     pub fn sobol(space: &Space, count: usize, seed: u32) -> Self {
@@ -96,9 +109,13 @@ impl Products {
             orders.iter().enumerate().map(|(axis, order)| self.marginal(axis, *order)).collect();
         let strides: Vec<usize> =
             (0..=orders.len()).map(|i| orders[..i].iter().product()).collect();
-        Rule::new(&self.space, strides[orders.len()], |axis, index| {
-            marginals[axis][index / strides[axis] % orders[axis]]
-        })
+        let node =
+            |axis: usize, index: usize| marginals[axis][index / strides[axis] % orders[axis]];
+        let mass =
+            |index: &usize| (0..orders.len()).map(|axis| node(axis, *index).1).product::<f64>();
+        let is_kept = |index: &usize| self.space.dimension() == 0 || mass(index) > NEGLIGIBLE;
+        let kept: Vec<usize> = (0..strides[orders.len()]).filter(is_kept).collect();
+        Rule::new(&self.space, kept.len(), |axis, index| node(axis, kept[index]))
     }
 
     fn marginal(&mut self, index: usize, order: usize) -> Marginal {

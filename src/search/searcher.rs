@@ -81,6 +81,7 @@ impl Searcher {
 
         let (rule, averages_first) =
             (Rule::sobol(&space, 16, 0), objective == Objective::AtExpectedInformation);
+        let edges = (!surface.rows.smooth && space.dimension() > 0).then(|| edges(&space));
         let searcher = Self {
             permitted: Permitted::new(&search, scenario.scale, region)
                 .map_err(|fault| vec![fault])?,
@@ -91,7 +92,7 @@ impl Searcher {
                 rule,
                 meter.clone(),
             ),
-            ladder: Ladder::new(space),
+            ladder: Ladder::new(space, edges),
             open_region: (!is_open).then(|| open.into()),
             whole: search.runs.is_some(),
             effort: 3f64.powi(effort.into()),
@@ -145,6 +146,11 @@ impl Searcher {
             || criterion.assess(&source, &space.theta(&space.centre()), 1e-3, false).utility.is_ok()
     }
 
+    /// Whether the model is free of abs, min and max.
+    pub fn is_smooth(&self) -> bool {
+        self.surface.rows.smooth
+    }
+
     /// Whether the criterion can lack a gradient at the optimum.
     pub fn is_kinked(&self) -> bool {
         self.problem.criterion.kind == CriterionKind::E && self.problem.criterion.order() > 1
@@ -153,6 +159,14 @@ impl Searcher {
     /// The work that a budget of this many milliseconds allows at this effort.
     pub fn budget(&self, milliseconds: f64) -> u64 {
         (milliseconds * self.effort * MILLISECOND as f64) as u64
+    }
+
+    /// The most nodes on which a design of this many points is assessed in these milliseconds.
+    pub fn affordable_nodes(&self, milliseconds: f64, points: usize, least: usize) -> usize {
+        let order = self.problem.criterion.parameters as u64;
+        let per_node = self.utility.cost() * points as u64
+            + order.pow(3) * if self.is_kinked() { 20 } else { 1 } / 4;
+        (self.budget(milliseconds) / per_node).clamp(least as u64, 1 << 17) as usize
     }
 
     pub fn written(&self, groups: &[Group]) -> Design {

@@ -22,6 +22,16 @@ const GAPS: [f64; 3] = [3e-3, 2e-4, 2e-5];
 /// The error allowed in the sensitivities, on the first rule and on the later ones.
 const TOLERANCES: [f64; 2] = [5e-3, 3e-5];
 
+/// For each rule in turn, the milliseconds that one assessment may take, and the nodes it may always have.
+const RUNGS: [(f64, usize); 5] = [(0.1, 64), (0.6, 256), (3.6, 1024), (15.0, 2048), (50.0, 4096)];
+
+/// A peak this high joins the ballast at once.
+const SPIKE: f64 = 5.0;
+
+/// The weight of ballast that is there only for spikes, and the most points that they may add to it.
+const SPIKE_BALLAST: f64 = 1e-4;
+const MOST_BALLAST: usize = 32;
+
 /// Smoothing starts at the first of these and ends at the last.
 const SMOOTHINGS: [f64; 5] = [1e-2, 1e-3, 1e-4, 1e-5, 1e-6];
 
@@ -43,7 +53,7 @@ pub struct Weighted {
     /// The part of the bound's shortfall that allows for the rule's error.
     pub allowance: f64,
     pub certificate: Option<Certificate>,
-    /// Some weights are there only to keep the targets estimable.
+    /// Some weights are there only to keep the design from being singular.
     pub has_ballast: bool,
 }
 
@@ -77,9 +87,8 @@ pub async fn optimise(searcher: &mut Searcher, region: &Rc<Region>, purpose: Pur
     let mut search =
         Search { searcher, region, purpose, groups, spread, lookout, certificate: None };
     let allowance = search.ascend_rules().await;
-    for smoothing in SMOOTHINGS.into_iter().skip(1).filter(|_| is_smoothed) {
-        search.searcher.utility.smoothing = smoothing;
-        search.solve(search.gap().max(1e-4), 600.0, true).await;
+    if is_smoothed {
+        search.sharpen().await;
     }
     search.simplify().await;
     let (value, has_ballast) = search.settle(&permitted).await;
@@ -140,6 +149,8 @@ impl Search<'_> {
     /// its error in the sensitivities or, if less, what still finer rules could be expected to gain.
     async fn ascend_rules(&mut self) -> f64 {
         let (mut drift, top) = (f64::INFINITY, if self.purpose == Purpose::Answer { 3 } else { 2 });
+        let until = self.searcher.meter.work()
+            + self.searcher.budget(if self.purpose == Purpose::Answer { 4000.0 } else { 400.0 });
         self.searcher.ladder.descend();
         for round in 0..8 {
             // Only a certificate that is at risk is worth the dearest rule.
@@ -149,12 +160,9 @@ impl Search<'_> {
                 top
             });
             let (before, searcher) = (self.searcher.utility.rule.count, &mut *self.searcher);
-            let affordable = searcher.budget(0.1 * 6f64.powi(rung))
-                / (searcher.utility.cost() * self.groups.len() as u64);
-            let (most, tolerance) = (
-                (affordable as usize).clamp(64 << (2 * rung), 1 << 17),
-                TOLERANCES[usize::from(round > 0)],
-            );
+            let (milliseconds, least) = RUNGS[rung as usize];
+            let most = searcher.affordable_nodes(milliseconds, self.groups.len(), least);
+            let tolerance = TOLERANCES[usize::from(round > 0)];
             searcher
                 .ladder
                 .fit(&mut searcher.utility, self.region, &self.groups, tolerance, most)
@@ -166,12 +174,16 @@ impl Search<'_> {
             if round < 2 || growth != 1.0 || self.certificate.is_none() {
                 self.certificate = None;
                 let start = self.searcher.utility.value(&self.groups).await;
-                let (gap, is_last) = (
-                    if round == 0 { GAPS[0] } else { self.gap() },
-                    round > 0 && is_accurate || rung >= top,
-                );
-                let gain =
-                    self.solve(gap, 200.0 * f64::from(1 + rung * rung), is_last).await - start;
+                let gap = if round == 0 { GAPS[0] } else { self.gap() };
+                let gain = self
+                    .solve(
+                        gap,
+                        if self.purpose == Purpose::Answer { 300.0 } else { 80.0 }
+                            * f64::from(1 + rung * rung),
+                        round > 0,
+                    )
+                    .await
+                    - start;
                 // At worst the loss falls as 1/nodes, which leaves gain/(growth − 1); twice that is allowed.
                 drift = if round > 0 && growth > 1.0 {
                     gain.abs() * (2.0 / (growth - 1.0)).min(2.0)
@@ -183,13 +195,29 @@ impl Search<'_> {
                     continue;
                 }
             }
-            let is_capped =
-                rung > top || rung == top && (self.purpose == Purpose::Yardstick || drift <= 4e-4);
+            let is_capped = rung > top
+                || self.searcher.meter.work() > until
+                || rung == top && (self.purpose == Purpose::Yardstick || drift <= 4e-4);
             if is_accurate || is_capped {
                 return error.min(drift);
             }
         }
         drift.min(1.0)
+    }
+
+    /// Takes the smoothing down in steps, passing over those that would change nothing.
+    async fn sharpen(&mut self) {
+        let mut milliseconds = 0.0;
+        for (i, smoothing) in SMOOTHINGS.into_iter().enumerate().skip(1) {
+            milliseconds += if self.purpose == Purpose::Answer { 600.0 } else { 100.0 };
+            let utility = &mut self.searcher.utility;
+            let before = utility.value(&self.groups).await;
+            utility.smoothing = smoothing;
+            let is_felt = (utility.value(&self.groups).await - before).abs() > SACRIFICE;
+            if is_felt || i + 1 == SMOOTHINGS.len() {
+                self.solve(self.gap().max(1e-4), std::mem::take(&mut milliseconds), true).await;
+            }
+        }
     }
 
     /// The gap that the present rule deserves.
@@ -200,23 +228,17 @@ impl Search<'_> {
     }
 
     async fn polish(&mut self, groups: &mut Vec<Group>, gap: f64, until: u64) -> f64 {
-        let (utility, limits) =
-            (&mut self.searcher.utility, vec![[0.0, f64::INFINITY]; groups.len()]);
-        let (freedom, tolerance) = (
-            Freedom { sizes: Some(&limits), spacing: None },
-            0.25 * gap * gap / groups.len() as f64,
-        );
-        let step = utility.cost() * groups.len() as u64 * (utility.rule.count as u64 + 16);
-        let affordable = until.saturating_sub(utility.meter.work()) / step / 3;
-        let value = polish(
-            utility,
-            self.region,
-            groups,
-            freedom,
-            tolerance,
-            affordable.clamp(8, 200) as usize,
-        )
-        .await;
+        let (limits, mut value) = (vec![[0.0, f64::INFINITY]; groups.len()], f64::NEG_INFINITY);
+        let tolerance = 0.1 * gap * gap / groups.len() as f64;
+        // A kink in the model makes cliffs, which stop the points before the weights are right.
+        for only_sizes in
+            [false, true].into_iter().take(if self.searcher.is_smooth() { 1 } else { 2 })
+        {
+            let freedom = Freedom { sizes: Some(&limits), spacing: None, only_sizes };
+            value =
+                polish(&mut self.searcher.utility, self.region, groups, freedom, tolerance, until)
+                    .await;
+        }
         groups.retain(|group| group.size > 0.0);
         group::normalise(groups);
         value
@@ -239,7 +261,8 @@ impl Search<'_> {
             let utility = &mut self.searcher.utility;
             let assessment = utility.assess(&groups, false).await;
             let value = assessment.value;
-            stalls = if value > best + 1e-3 * gap * gap { 0 } else { stalls + 1 };
+            let gain = value - best;
+            stalls = if gain > 1e-3 * gap * gap { 0 } else { stalls + 1 };
             let is_over = stalls > 2 || utility.meter.work() > until;
             if !value.is_finite() {
                 if is_over {
@@ -288,22 +311,35 @@ impl Search<'_> {
             if is_last {
                 return best;
             }
-            let (count, own) = (
-                groups.len(),
-                groups.iter().map(|group| self.region.marks(&group.point)).collect::<Vec<_>>(),
-            );
-            let is_new = |point: &[f64]| {
-                let marks = self.region.marks(point);
+            let own: Vec<_> = groups.iter().map(|group| self.region.marks(&group.point)).collect();
+            peaks.retain(|peak| peak.height > level * (1.0 + gap / 2.0));
+            let is_stuck = gain < 1e-3 * excess * excess;
+            if self.add_ballast(peaks.iter().filter(|peak| is_stuck || peak.height > SPIKE)) {
+                (best, stalls) = (f64::NEG_INFINITY, 0);
+            }
+            let is_new = |peak: &Peak| {
+                let marks = self.region.marks(&peak.point);
                 !own.iter().any(|other| other.is_within(0.02, &marks))
             };
-            let rising = peaks
-                .into_iter()
-                .filter(|peak| peak.height > level * (1.0 + gap / 2.0) && is_new(&peak.point));
-            let size = |height: f64| 0.2 * (height / level - 1.0).min(1.0) / count as f64;
-            groups.extend(
-                rising.take(count.max(4)).map(|peak| Group::new(peak.point, size(peak.height))),
-            );
+            let size = |height: f64| 0.2 * (height / level - 1.0).min(1.0) / own.len() as f64;
+            let rising = peaks.into_iter().filter(is_new).take(own.len().max(4));
+            groups.extend(rising.map(|peak| Group::new(peak.point, size(peak.height))));
         }
+    }
+
+    /// Some peaks come from a sliver of the prior on which the design is nearly singular, and want
+    /// weights too small to optimise. Says whether any of them joined the ballast.
+    fn add_ballast<'p>(&mut self, peaks: impl Iterator<Item = &'p Peak>) -> bool {
+        let (utility, mut added) = (&mut self.searcher.utility, false);
+        if utility.rule.count > 1 && utility.ballast.len() < MOST_BALLAST {
+            for peak in peaks.take(4) {
+                utility.ballast.push(Group::new(peak.point.clone(), 1.0));
+                utility.smoothing =
+                    if utility.smoothing > 0.0 { utility.smoothing } else { SPIKE_BALLAST };
+                added = true;
+            }
+        }
+        added
     }
 
     /// Merges near-duplicates and drops light points, wherever polishing makes up for it.
@@ -354,7 +390,7 @@ impl Search<'_> {
             (reached >= value - loss && (ballast.is_empty() || searcher.can_estimate(groups)))
                 .then_some(reached)
         };
-        let slack = if ballast.is_empty() { 1e-8 } else { SACRIFICE };
+        let slack = if ballast.is_empty() { 1e-8 } else { SACRIFICE.max(0.1 * smoothing) };
         let trials = [1e-3, 1e-4, 1e-5, 1e-7]
             .into_iter()
             .filter_map(|fineness| rounded(permitted, &self.groups, fineness));
