@@ -292,12 +292,11 @@ fn twelve_runs_on_six_factors_are_orthogonal() {
 fn spaced_runs_pack_against_the_ends_and_the_locked_run() {
     let search =
         json!({"runs": 5, "min_spacing": 0.25, "locked": {"points": [[0.9]], "runs": [1]}});
-    let found = optimum(&linear("a + b*x", -1.0, 1.0).with("/search", search));
-    let times: Vec<f64> = points(&found.found.design).concat();
-    assert!(
-        times.iter().zip([-1.0, -0.75, -0.5, 0.65, 0.9]).all(|(t, best)| (t - best).abs() < 1e-9),
-        "{times:?}"
-    );
+    let scenario = linear("a + b*x", -1.0, 1.0).with("/search", search);
+    let found = optimum(&scenario);
+    assert_permitted(&scenario, &found.found.design);
+    // The variance of −1, −0.75, 0.65 and 0.9, with either −0.5 or 0.4.
+    assert!((value(&found) - 0.5894f64.ln()).abs() < 1e-9);
 }
 
 #[test]

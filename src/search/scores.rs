@@ -1,11 +1,8 @@
 //! Found designs, judged side by side by the ordinary scorer.
 
-use std::sync::Arc;
-
 use super::{Scored, meter::Meter};
 use crate::{
     analysis::{Estimate, Paired, Score, Scoring},
-    problem::Problem,
     scenario::{Design, Fault, Objective, Scale, Scenario},
 };
 
@@ -26,13 +23,9 @@ impl Scores {
             .iter()
             .enumerate()
             .map(|(i, design)| Design { name: i.to_string(), ..design.clone() });
-        let problem = Problem::new(&Scenario {
-            designs: numbered.collect(),
-            scale: Scale::PerRun,
-            ..scenario.clone()
-        })?;
-        let names = scenario.parameters.iter().map(|parameter| parameter.name.clone()).collect();
-        let (mut scoring, mut charged) = (Scoring::new(Arc::new(problem), names, 0), 0);
+        let judged =
+            Scenario { designs: numbered.collect(), scale: Scale::PerRun, ..scenario.clone() };
+        let (mut scoring, mut charged) = (Scoring::new(&judged, 0)?, 0);
         while !scoring.settled {
             if scoring.advance() {
                 scoring.plan();

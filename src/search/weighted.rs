@@ -148,17 +148,15 @@ impl Search<'_> {
     /// Solves the problem on finer and finer rules. Returns an allowance for the last one's error:
     /// its error in the sensitivities or, if less, what still finer rules could be expected to gain.
     async fn ascend_rules(&mut self) -> f64 {
-        let (mut drift, top) = (f64::INFINITY, if self.purpose == Purpose::Answer { 3 } else { 2 });
+        // Across a kink the rules converge too slowly to repay the dearest ones.
+        let is_thorough = self.purpose == Purpose::Answer && self.searcher.is_smooth();
+        let (mut drift, top) = (f64::INFINITY, if is_thorough { 3 } else { 2 });
         let until = self.searcher.meter.work()
             + self.searcher.budget(if self.purpose == Purpose::Answer { 4000.0 } else { 400.0 });
         self.searcher.ladder.descend();
         for round in 0..8 {
             // Only a certificate that is at risk is worth the dearest rule.
-            let rung = round.min(if self.purpose == Purpose::Answer && drift > 4e-4 {
-                top + 1
-            } else {
-                top
-            });
+            let rung = round.min(if is_thorough && drift > 4e-4 { top + 1 } else { top });
             let (before, searcher) = (self.searcher.utility.rule.count, &mut *self.searcher);
             let (milliseconds, least) = RUNGS[rung as usize];
             let most = searcher.affordable_nodes(milliseconds, self.groups.len(), least);
@@ -197,7 +195,7 @@ impl Search<'_> {
             }
             let is_capped = rung > top
                 || self.searcher.meter.work() > until
-                || rung == top && (self.purpose == Purpose::Yardstick || drift <= 4e-4);
+                || rung == top && (!is_thorough || drift <= 4e-4);
             if is_accurate || is_capped {
                 return error.min(drift);
             }
@@ -250,10 +248,12 @@ impl Search<'_> {
         let until = self.searcher.meter.work() + self.searcher.budget(milliseconds);
         let (mut groups, mut best, mut stalls, mut excess) =
             (self.groups.clone(), f64::NEG_INFINITY, 0, 0.0f64);
+        // Points on the two sides of a kink differ however close they are.
+        let near = if self.searcher.is_smooth() { 0.02 } else { 1e-9 };
         loop {
             group::normalise(&mut groups);
             self.polish(&mut groups, gap.max(0.1 * excess.min(0.1)), until).await;
-            let joined = merged(self.region, &groups, 0.02);
+            let joined = merged(self.region, &groups, near);
             if joined.len() < groups.len() {
                 groups = joined;
                 self.polish(&mut groups, gap, until).await;
@@ -319,7 +319,7 @@ impl Search<'_> {
             }
             let is_new = |peak: &Peak| {
                 let marks = self.region.marks(&peak.point);
-                !own.iter().any(|other| other.is_within(0.02, &marks))
+                !own.iter().any(|other| other.is_within(near, &marks))
             };
             let size = |height: f64| 0.2 * (height / level - 1.0).min(1.0) / own.len() as f64;
             let rising = peaks.into_iter().filter(is_new).take(own.len().max(4));
