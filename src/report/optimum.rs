@@ -13,12 +13,21 @@ use crate::{
 /// The bound that a weighted design is meant to reach.
 const CERTIFIED: f64 = 0.999;
 
-/// An efficiency, rounded down so that a bound stays true, with more digits near 100%.
+/// An efficiency, with more digits near 100%.
 pub fn share(efficiency: f64) -> String {
+    percentage(efficiency, f64::round)
+}
+
+/// The same rounded down, so that a bound stays true.
+pub fn bound(efficiency: f64) -> String {
+    percentage(efficiency, f64::floor)
+}
+
+fn percentage(efficiency: f64, to_whole: fn(f64) -> f64) -> String {
     let decimals =
         (1..3).find(|decimals| efficiency < 1.0 - 0.1f64.powi(decimals + 2)).unwrap_or(3);
     let unit = 10f64.powi(decimals);
-    match (100.0 * efficiency * unit + 1e-6).floor() / unit {
+    match to_whole(100.0 * efficiency * unit + 1e-6) / unit {
         percent @ (0.0 | 100.0) => format!("{percent}%"),
         percent => format!("{percent:.*}%", decimals as usize),
     }
@@ -58,7 +67,7 @@ pub(crate) fn notes(found: &Scored, goal: Objective, doubts: &Doubts) -> Vec<Str
             true => "the average over this prior is hard to take accurately",
             false => "the search ran out of work or stalled before the sensitivity was level",
         };
-        notes.push(format!("The weighted optimum is certified only to {}, because {cause}; more effort may tighten this.", share(doubts.weighted_bound)));
+        notes.push(format!("The weighted optimum is certified only to {}, because {cause}; more effort may tighten this.", bound(doubts.weighted_bound)));
     }
     if doubts.has_ballast {
         notes.push("The tiny weights are a safeguard: without them the design is singular, or nearly so on part of the prior.".into());
@@ -86,7 +95,7 @@ pub fn sentences(optimum: &Optimum) -> Vec<String> {
             if points == 1 { "" } else { "s" }
         ));
     }
-    let bound = share(optimum.efficiency_bound);
+    let bound = bound(optimum.efficiency_bound);
     sentences.extend(match &optimum.weighted {
         _ if optimum.efficiency_bound == 0.0 => None,
         Some(weighted) => Some(format!(

@@ -35,6 +35,10 @@ const MOST_BALLAST: usize = 32;
 /// Smoothing starts at the first of these and ends at the last.
 const SMOOTHINGS: [f64; 5] = [1e-2, 1e-3, 1e-4, 1e-5, 1e-6];
 
+/// An error in the sensitivities up to this is charged to the bound in full, although the loss that
+/// it causes is of second order.
+const CAUTION: f64 = 6e-4;
+
 /// The value that may be given up for a simpler design.
 const SACRIFICE: f64 = 2e-6;
 
@@ -197,7 +201,7 @@ impl Search<'_> {
                 || self.searcher.meter.work() > until
                 || rung == top && (!is_thorough || drift <= 4e-4);
             if is_accurate || is_capped {
-                return error.min(drift);
+                return error.min(drift.max(CAUTION));
             }
         }
         drift.min(1.0)
