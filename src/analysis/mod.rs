@@ -15,4 +15,5 @@ mod scoring;
 pub use explanation::{Explanation, Matrix, PriorPoint, Working};
 pub use findings::*;
 pub use job::{Job, evaluate};
-pub(crate) use scoring::{Paired, Scoring};
+pub(crate) use paired::Paired;
+pub(crate) use scoring::Scoring;
