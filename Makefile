@@ -18,13 +18,13 @@ test: lint test-native test-browser
 
 lint: node_modules
 	$(WITH_TOOLS) cargo fmt --check
-	$(WITH_TOOLS) cargo clippy --locked --all-targets -- -D warnings
+	$(WITH_TOOLS) cargo clippy --locked --all-targets --features lessons -- -D warnings
 	$(WITH_TOOLS) cargo clippy --locked $(WASM) -- -D warnings
 	scripts/with-program.sh shellcheck shellcheck scripts/*.sh .ci/run
 	scripts/with-program.sh npm npm run lint
 
 test-native:
-	$(WITH_TOOLS) cargo test --locked
+	$(WITH_TOOLS) cargo test --locked --features lessons
 
 test-browser: dist node_modules
 	scripts/with-program.sh npm scripts/with-browser.sh npm test

@@ -7,7 +7,7 @@ use leptos::{html, prelude::*};
 use super::controls::{Icon, button, icon, icon_button, switch};
 use super::state::{App, Mode, Notice, Tab, memo};
 use super::{browser, examples, share};
-use crate::scenario::Scenario;
+use crate::{course::INDEX, scenario::Scenario};
 
 pub fn header(app: App) -> AnyView {
     let mode = memo(move || app.teaching.mode.get());
@@ -37,10 +37,22 @@ fn way_out(app: App, mode: Mode) -> AnyView {
 fn tools(app: App) -> AnyView {
     let tab = move |tab: Tab| {
         let current = move || (app.tab.get() == tab).then_some("page");
-        view! { <button aria-current=current on:click=move |_| app.tab.set(tab)>{tab.title()}</button> }
+        let choose = move |_| {
+            // Learn returns to the open lesson, and from there to the list.
+            if tab == Tab::Learn && untrack(|| app.is_learning()) {
+                app.teaching.lesson.set(INDEX.into());
+                app.teaching.seed.set(0);
+            }
+            app.tab.set(tab)
+        };
+        view! { <button aria-current=current on:click=choose>{tab.title()}</button> }
     };
-    let can_undo = Signal::derive(move || app.history.with(|history| !history.past.is_empty()));
-    let can_redo = Signal::derive(move || app.history.with(|history| !history.future.is_empty()));
+    let can_undo = Signal::derive(move || {
+        !app.is_learning() && app.history.with(|history| !history.past.is_empty())
+    });
+    let can_redo = Signal::derive(move || {
+        !app.is_learning() && app.history.with(|history| !history.future.is_empty())
+    });
     view! {
         <nav aria-label="Views">{Tab::ALL.map(tab)}</nav>
         <div class="menus">{examples_menu(app)} {file_menu(app)}</div>

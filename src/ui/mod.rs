@@ -25,7 +25,10 @@ pub fn mount() {
         browser::connect(app);
         listen_for_shortcuts(app);
         controls::listen_for_release(app);
-        page(app)
+        let sandbox = app.sandbox(examples::first());
+        browser::connect_sandbox(app, sandbox);
+        controls::listen_for_release(sandbox);
+        page(app, sandbox)
     });
 }
 
@@ -34,11 +37,13 @@ enum Layout {
     Workbench,
     Question,
     Stage,
+    Course,
 }
 
-fn page(app: App) -> impl IntoView {
+fn page(app: App, sandbox: App) -> impl IntoView {
     let teaching = &app.teaching;
     let layout = memo(move || match teaching.mode.get() {
+        _ if app.is_learning() => Layout::Course,
         _ if teaching.asking.get() => Layout::Question,
         Mode::Full => Layout::Workbench,
         Mode::Present | Mode::Embed => Layout::Stage,
@@ -47,11 +52,16 @@ fn page(app: App) -> impl IntoView {
         Layout::Workbench => app.tab.get().key().into(),
         _ => format!("teaching {}", teaching.mode.get().key()),
     };
+    let busy = move || match app.is_learning() {
+        true => teaching.loading.get() || sandbox.results.busy.get(),
+        false => app.results.busy.get(),
+    };
     view! {
         {header::header(app)}
-        <main class=class aria-busy=move || app.results.busy.get().to_string()>
+        <main class=class aria-busy=move || busy().to_string()>
             {controls::switch(layout, move |layout| match layout {
                 Layout::Workbench => workbench(app),
+                Layout::Course => views::learn(app, sandbox),
                 Layout::Question => views::question(app),
                 Layout::Stage => (views::introduction(app), views::outcome(app), views::stage(app)).into_any(),
             })}
@@ -69,6 +79,7 @@ fn workbench(app: App) -> AnyView {
                 {controls::switch(memo(move || app.tab.get()), move |tab| match tab {
                     Tab::Compare => views::compare(app),
                     Tab::Checks => views::checks(app),
+                    Tab::Learn => ().into_any(),
                 })}
             </div>
         </div>
@@ -88,10 +99,8 @@ fn listen_for_shortcuts(app: App) {
         {
             app.teaching.mode.set(Mode::Full);
         }
-        if app.teaching.mode.get_untracked() == Mode::Embed
-            || !(event.ctrl_key() || event.meta_key())
-            || event.alt_key()
-        {
+        let is_own_work = untrack(|| app.teaching.mode.get() != Mode::Embed && !app.is_learning());
+        if !is_own_work || !(event.ctrl_key() || event.meta_key()) || event.alt_key() {
             return;
         }
         match (event.key().as_str(), event.shift_key()) {

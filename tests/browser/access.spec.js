@@ -1,4 +1,3 @@
-import AxeBuilder from "@axe-core/playwright";
 import { example, expect, test } from "./app.js";
 
 const PHONE = { width: 360, height: 740 };
@@ -11,8 +10,7 @@ for (const colorScheme of ["light", "dark"]) {
       for (const summary of await page.locator("summary").all()) await summary.click();
       for (const tab of ["Compare", "Checks"]) {
         await app.press(tab);
-        const { violations } = await new AxeBuilder({ page }).analyze();
-        expect(violations.map(({ id, nodes }) => [id, nodes[0].html])).toEqual([]);
+        await app.expectAccessible();
       }
     });
   }

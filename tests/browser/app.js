@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { serve } from "./site.js";
 
@@ -22,11 +23,16 @@ export class App {
     this.site = site;
     this.verdict = page.locator(".verdict");
     this.notice = page.locator(".notice");
+    this.mark = page.locator(".mark");
     this.title = page.getByRole("heading", { level: 1 });
   }
 
   async open(scenario) {
-    await this.page.goto(this.site + (scenario ? fragment(scenario) : ""));
+    await this.visit(scenario ? fragment(scenario) : "");
+  }
+
+  async visit(hash) {
+    await this.page.goto(this.site + hash);
     await this.settled();
   }
 
@@ -98,6 +104,18 @@ export class App {
     for (const [column, value] of values.entries()) {
       await expect(this.scores(design).nth(column)).toHaveText(value);
     }
+  }
+
+  /** Neither on screen nor for a screen reader. */
+  async expectNoResults() {
+    await this.settled();
+    await expect(this.page.locator(".verdict, .scores, .panel, .track *")).toHaveCount(0);
+    await expect(this.page.locator("main")).not.toContainText(/flips from|throughout\.|Try it/);
+  }
+
+  async expectAccessible() {
+    const { violations } = await new AxeBuilder({ page: this.page }).analyze();
+    expect(violations.map(({ id, nodes }) => [id, nodes[0].html])).toEqual([]);
   }
 
   /** The scenario in the address bar. */

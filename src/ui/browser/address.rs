@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 use super::{storage, view};
 use crate::scenario::edit::History;
 use crate::scenario::{Fault, Scenario, link};
-use crate::ui::state::{App, Mode, Notice};
+use crate::ui::state::{App, Mode, Notice, Tab};
 
 /// Longer links are cut off by mail programs and course pages.
 const LONGEST_LINK: usize = 32_000;
@@ -110,6 +110,12 @@ fn read(app: App) {
         None => return view::read(app, &current()),
     };
     match scenario {
+        // Moving between lessons does not reopen the draft.
+        Ok(scenario)
+            if view::tab(&address) == Tab::Learn && scenario == *app.draft.get_untracked() =>
+        {
+            view::read(app, &address)
+        }
         Ok(scenario) => {
             app.open(scenario);
             view::read(app, &current());
@@ -118,23 +124,30 @@ fn read(app: App) {
     }
 }
 
-/// The fragment for the draft, if it fits in a link.
-pub fn fragment(scenario: &Scenario) -> Option<String> {
+/// The fragment for the draft and a `view` of it, if they fit in a link. A lesson needs no draft.
+pub fn fragment(app: App, view: &str) -> Option<String> {
+    if app.is_learning() {
+        return Some(view.replacen('&', "#", 1));
+    }
+    let draft = app.draft.get();
     // Compressing a table that cannot fit would only stall the page.
-    let fragment = (scenario.table_cells() < 2 * LONGEST_LINK).then(|| link::fragment(scenario));
-    fragment.filter(|fragment| fragment.len() <= LONGEST_LINK)
+    let fragment = (draft.table_cells() < 2 * LONGEST_LINK).then(|| link::fragment(&draft));
+    Some(fragment.filter(|fragment| fragment.len() <= LONGEST_LINK)? + view)
 }
 
 fn write(app: App, new_entry: bool) {
-    let draft = app.draft.get_untracked();
-    let (fragment, state) = match fragment(&draft) {
-        Some(fragment) => (fragment, JsValue::NULL),
-        None => (TOO_LARGE.into(), draft.to_json().into()),
+    let view = untrack(|| view::current(app));
+    let address = untrack(|| fragment(app, &view)).unwrap_or_else(|| {
+        if new_entry || !current().starts_with(TOO_LARGE) {
+            app.notice.set(Some(Notice::TooLarge));
+        }
+        format!("{TOO_LARGE}{view}")
+    });
+    // The history entry holds the draft whenever the address does not.
+    let state = match link::value(&address, "s") {
+        Some(_) => JsValue::NULL,
+        None => app.draft.get_untracked().to_json().into(),
     };
-    if !state.is_null() && (new_entry || !current().starts_with(TOO_LARGE)) {
-        app.notice.set(Some(Notice::TooLarge));
-    }
-    let address = fragment + &untrack(|| view::current(app));
     let written = window().history().and_then(|history| match new_entry {
         true => history.push_state_with_url(&state, "", Some(&address)),
         false => history.replace_state_with_url(&state, "", Some(&address)),

@@ -4,6 +4,7 @@ mod address;
 mod canvas;
 mod engine;
 mod files;
+mod lessons;
 mod sharing;
 mod storage;
 mod view;
@@ -14,6 +15,7 @@ use wasm_bindgen::{convert::FromWasmAbi, prelude::*};
 
 pub use canvas::paint;
 pub use files::{Format, open_file, save_figure, save_file};
+pub use lessons::{connect_sandbox, fetch_lesson, pose, take_out};
 pub use sharing::{copy, link, link_caveat};
 pub use storage::recent_work;
 

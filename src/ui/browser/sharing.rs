@@ -16,11 +16,7 @@ fn public_url() -> Option<&'static str> {
 pub fn link(app: App, mode: Mode, asking: bool) -> Option<String> {
     let here = location().href().unwrap_or_default();
     let base = public_url().unwrap_or(here.split('#').next().unwrap_or_default());
-    Some(format!(
-        "{base}{}{}",
-        address::fragment(&app.draft.get())?,
-        view::write(app, mode, asking)
-    ))
+    Some(format!("{base}{}", address::fragment(app, &view::write(app, mode, asking))?))
 }
 
 /// What to say of links that nobody else can open.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::course::Exhibit;
+use crate::course::{Exhibit, INDEX};
 use crate::scenario::{edit::Tracks, link};
 use crate::ui::state::{App, Mode, Section, Tab};
 
@@ -11,11 +11,22 @@ pub fn mode(address: &str) -> Mode {
     Mode::ALL.into_iter().find(|mode| Some(mode.key()) == key).unwrap_or(Mode::Full)
 }
 
+pub fn tab(address: &str) -> Tab {
+    let key =
+        link::value(address, "lesson").map(|_| Tab::Learn.key()).or(link::value(address, "tab"));
+    Tab::ALL.into_iter().find(|tab| Some(tab.key()) == key).unwrap_or(Tab::Compare)
+}
+
 pub fn read(app: App, address: &str) {
     let (teaching, value) = (&app.teaching, |key| link::value(address, key).unwrap_or_default());
     let listed = |key| value(key).split(',').filter(|item| !item.is_empty());
     teaching.mode.set(mode(address));
-    app.tab.set(Tab::ALL.into_iter().find(|tab| tab.key() == value("tab")).unwrap_or(Tab::Compare));
+    app.tab.set(tab(address));
+    if tab(address) == Tab::Learn {
+        // The user's own view is left as it was, for their return.
+        teaching.lesson.set(link::value(address, "lesson").unwrap_or(INDEX).into());
+        return teaching.seed.set(value("seed").parse().unwrap_or(0));
+    }
     app.effort.set(value("effort").parse().unwrap_or(0));
     let is_shown = |section: &Section| listed("show").any(|key| key == section.key());
     app.exploring.open.set(Section::ALL.into_iter().filter(is_shown).collect());
@@ -38,6 +49,15 @@ pub fn write(app: App, mode: Mode, asking: bool) -> String {
     let (teaching, tab, effort) = (&app.teaching, app.tab.get(), app.effort.get());
     let unless =
         |is_default: bool, value: &str| if is_default { String::new() } else { value.into() };
+    if tab == Tab::Learn {
+        let (lesson, seed) = (teaching.lesson.get(), teaching.seed.get());
+        return pairs(&[
+            ("tab", unless(lesson != INDEX, tab.key())),
+            ("lesson", unless(lesson == INDEX, &lesson)),
+            ("seed", unless(seed == 0, &seed.to_string())),
+            ("mode", mode.key().into()),
+        ]);
+    }
     let sections: Vec<_> = app.exploring.open.get().iter().map(|it| it.key()).collect();
     let exhibits: Vec<_> = teaching.exhibits.get().iter().map(|it| it.key()).collect();
     pairs(&[

@@ -32,13 +32,17 @@ pub fn editors(app: App) -> AnyView {
     .into_any()
 }
 
-/// The scenario to be read but not changed, while a prediction is awaited.
-pub fn givens(app: App) -> AnyView {
+/// The scenario to be read but not changed, while a prediction is awaited. A lesson's own words
+/// stand in for its settings.
+pub fn givens(app: App, with_settings: bool) -> AnyView {
+    let settings = with_settings.then(|| {
+        view! { <section class="settings">{model::model(app)} {criterion::criterion(app)}</section> }
+    });
     view! {
         <fieldset class="givens" disabled aria-label="The scenario">
             <section>{priors::priors(app)}</section>
             <section>{designs::designs(app)}</section>
-            <section class="settings">{model::model(app)} {criterion::criterion(app)}</section>
+            {settings}
         </fieldset>
     }
     .into_any()

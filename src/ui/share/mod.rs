@@ -41,20 +41,22 @@ fn ways(app: App, as_question: RwSignal<bool>) -> AnyView {
     let link = memo(move || browser::link(app, Mode::Full, as_question.get()));
     let code = memo(move || {
         let link = browser::link(app, Mode::Embed, as_question.get())?;
-        Some(iframe(&link, &app.draft.get().title.clone().unwrap_or("Priorwise".into())))
+        Some(iframe(&link, &document().title()))
     });
     let present = move || {
         app.teaching.asking.set(as_question.get_untracked());
         app.teaching.mode.set(Mode::Present);
         app.notice.set(None);
     };
+    // A lesson brings its own question, figure and sliders.
+    let is_scenario = untrack(|| !app.is_learning());
     view! {
         <section>
             {copier(app, "Link", link)}
-            {question(app, as_question)}
+            {is_scenario.then(|| question(app, as_question))}
             <div class="row">{qr_code(link.into())} {button("Present", present)}</div>
         </section>
-        <section>{staging::staging(app)} {copier(app, "Embed code", code)}</section>
+        <section>{is_scenario.then(|| staging::staging(app))} {copier(app, "Embed code", code)}</section>
     }
     .into_any()
 }

@@ -45,15 +45,17 @@ pub struct State {
 pub enum Tab {
     Compare,
     Checks,
+    Learn,
 }
 
 impl Tab {
-    pub const ALL: [Self; 2] = [Self::Compare, Self::Checks];
+    pub const ALL: [Self; 3] = [Self::Compare, Self::Checks, Self::Learn];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Compare => "Compare",
             Self::Checks => "Checks",
+            Self::Learn => "Learn",
         }
     }
 
@@ -62,6 +64,7 @@ impl Tab {
         match self {
             Self::Compare => "compare",
             Self::Checks => "checks",
+            Self::Learn => "learn",
         }
     }
 }
@@ -88,8 +91,21 @@ pub fn memo<T: PartialEq + Send + Sync + 'static>(
 
 impl State {
     pub fn new(scenario: Scenario) -> App {
-        let history = RwSignal::new(History::new(Arc::new(scenario)));
+        Box::leak(Box::new(Self::holding(scenario)))
+    }
+
+    /// A second state for lessons to work in, so that they leave the user's own scenario alone.
+    pub fn sandbox(&self, scenario: Scenario) -> App {
         Box::leak(Box::new(Self {
+            theme: self.theme,
+            notice: self.notice,
+            ..Self::holding(scenario)
+        }))
+    }
+
+    fn holding(scenario: Scenario) -> Self {
+        let history = RwSignal::new(History::new(Arc::new(scenario)));
+        Self {
             history,
             draft: memo(move || history.with(|history| history.present.clone())),
             opened: RwSignal::new(0),
@@ -103,7 +119,11 @@ impl State {
             results: Results::new(),
             exploring: Exploring::new(),
             teaching: Teaching::new(),
-        }))
+        }
+    }
+
+    pub fn is_learning(&self) -> bool {
+        self.tab.get() == Tab::Learn
     }
 
     /// A part of the draft, which notifies only when that part changes.
@@ -159,6 +179,9 @@ impl State {
             self.exploring.clear();
         }
         self.teaching.clear();
+        if untrack(|| self.is_learning()) {
+            self.tab.set(Tab::Compare);
+        }
         self.notice.set(None);
         self.edited.set_value(false);
         self.opened.update(|count| *count += 1);

@@ -1,8 +1,9 @@
-//! How the page is put before a class: the mode, what is on stage, and any question.
+//! How the page is put before a class: the mode, what is on stage, and any question or lesson.
 
 use leptos::prelude::*;
 
-use crate::{analysis::Remark, course::Exhibit};
+use crate::analysis::Remark;
+use crate::course::{Exhibit, INDEX};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -30,6 +31,11 @@ pub struct Teaching {
     pub asking: RwSignal<bool>,
     /// How the prediction turned out.
     pub outcome: RwSignal<Option<Remark>>,
+    pub lesson: RwSignal<String>,
+    /// Picks an exercise's numbers.
+    pub seed: RwSignal<u32>,
+    /// The lesson is still being fetched.
+    pub loading: RwSignal<bool>,
 }
 
 impl Teaching {
@@ -40,6 +46,9 @@ impl Teaching {
             exhibits: RwSignal::default(),
             asking: RwSignal::default(),
             outcome: RwSignal::default(),
+            lesson: RwSignal::new(INDEX.into()),
+            seed: RwSignal::default(),
+            loading: RwSignal::default(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod checks;
 mod curves;
+mod learn;
 mod question;
 mod scores;
 mod sections;
@@ -11,6 +12,7 @@ mod verdict;
 use leptos::{html, prelude::*};
 
 pub use checks::checks;
+pub use learn::learn;
 pub use question::{outcome, question};
 pub use stage::stage;
 pub use verdict::{verdict, warnings};
@@ -21,7 +23,7 @@ use crate::{analysis::Comparison, report, scenario::edit::Slot};
 
 pub fn introduction(app: App) -> AnyView {
     let title = app.watch(|draft| draft.title.clone().unwrap_or("Untitled scenario".into()));
-    Effect::new(move || document().set_title(&format!("{} · Priorwise", title.get())));
+    Effect::new(move || name_page(&title.get()));
     view! {
         <div class="introduction">
             <h1>{title}</h1>
@@ -29,6 +31,10 @@ pub fn introduction(app: App) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn name_page(title: &str) {
+    document().set_title(&format!("{title} · Priorwise"));
 }
 
 pub fn compare(app: App) -> AnyView {

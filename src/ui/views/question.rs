@@ -44,7 +44,7 @@ pub fn question(app: App) -> AnyView {
     view! {
         <div class="question">
             {introduction(app)}
-            {givens(app)}
+            {givens(app, true)}
             <section class="predict" aria-label="Your prediction">
                 <h2>{ask}</h2>
                 <div class="options-list">{options}</div>

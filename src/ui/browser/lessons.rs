@@ -1,0 +1,49 @@
+//! Fetching lessons, and moving their scenarios in and out of the sandbox.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+use super::{address, engine, view};
+use crate::course::{Page, is_lesson_name};
+use crate::scenario::{Scenario, link};
+use crate::ui::state::App;
+
+const MISSING: &str = "There is no lesson at this link.";
+const FAILED: &str = "This lesson could not be downloaded. Check the connection.";
+
+/// The sandbox gets its workers on the first visit to Learn.
+pub fn connect_sandbox(app: App, sandbox: App) {
+    let visited =
+        Memo::new(move |visited: Option<&bool>| visited == Some(&true) || app.is_learning());
+    Effect::new(move |_| visited.get().then(|| untrack(|| engine::connect(sandbox))));
+}
+
+pub async fn fetch_lesson(name: &str) -> Result<Vec<Page>, &'static str> {
+    if !is_lesson_name(name) {
+        return Err(MISSING);
+    }
+    let response = window().fetch_with_str(&format!("./lessons/{name}.json")).await;
+    let response: web_sys::Response = response.map_err(|_| FAILED)?.unchecked_into();
+    if response.status() == 404 {
+        return Err(MISSING);
+    }
+    let text = response.text().map_err(|_| FAILED)?.await.ok().and_then(|text| text.as_string());
+    let pages: Option<Vec<Page>> = text.and_then(|text| serde_json::from_str(&text).ok());
+    pages.filter(|pages| !pages.is_empty()).ok_or(FAILED)
+}
+
+/// Opens a lesson's scenario, with its results hidden.
+pub fn pose(sandbox: App, link: &str) -> Option<Scenario> {
+    let scenario = link::decode(link).ok()?;
+    sandbox.open(scenario.clone());
+    view::read(sandbox, link);
+    sandbox.teaching.asking.set(true);
+    Some(scenario)
+}
+
+/// Follows a link to the sandbox's scenario, so that Back and Undo both lead home.
+pub fn take_out(sandbox: App) {
+    if let Some(fragment) = untrack(|| address::fragment(sandbox, &view::current(sandbox))) {
+        let _ = location().set_hash(&fragment);
+    }
+}
