@@ -106,6 +106,8 @@ fn the_lessons_claims_hold() {
     assert_eq!(best(&scenario("spread")), "bold");
     let sizes = scores(&scenario("comparability")).sizes.unwrap();
     assert_eq!([sizes.per_run.best.unwrap(), sizes.as_planned.best.unwrap()], ["small", "large"]);
+    let slow = with(scenario("comparability"), Slot::Setting(1, "max"), "0.5");
+    assert_eq!(scores(&slow).sizes.unwrap().per_run.best.unwrap(), "large");
     assert_eq!(best(&with(scenario("prior"), Slot::Setting(1, "max"), "1")), "early");
     assert_eq!(scores(&scenario("sampling-times")).reversals, [["A", "B"]]);
     assert_eq!(best(&with(scenario("sampling-times"), Slot::Setting(0, "max"), "1")), "B");

@@ -27,8 +27,10 @@ pub struct Activity {
     pub link: String,
     pub question: String,
     pub choices: Vec<Choice>,
-    /// Shown once the question is answered.
+    /// Shown once the question is answered. It ends with something to try, so that on a phone the
+    /// sliders come straight after that.
     pub explanation: String,
+    pub afterword: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -28,11 +28,11 @@ test("a lesson loads on demand, and hides every result until a prediction", asyn
   await expect(app.mark).toContainText(/You said: A.*logarithm charges.*The answer: B/s);
   await expect(app.mark).toBeFocused();
   await expect(app.verdict).toContainText(/^B is/);
-  await expect(page.locator(".closing")).toContainText("3.0894");
+  await expect(page.locator("blockquote")).toContainText("3.0894");
   await app.slider("max of θ").fill("3.5");
   await expect(app.verdict).toContainText(/^A is/);
   await app.press("Reset to the lesson’s numbers");
-  await app.expectScores("A", "0.6479");
+  await expect(app.verdict).toContainText("0.6678 against 0.6479");
 
   await page.getByRole("link", { name: "Next" }).click();
   await expect(page).toHaveURL(/#lesson=draws$/);

@@ -76,7 +76,10 @@ impl Markup {
 
     fn mathml(&self, tex: &str, display: MathDisplay) -> Result<String> {
         let converted = self.maths.convert_with_local_state(tex, display);
-        Ok(converted.map_err(|error| format!("in ${tex}$: {error}"))?.mathml)
+        let mathml = converted.map_err(|error| format!("in ${tex}$: {error}"))?.mathml;
+        // Brackets stretch only in a maths font, which phones lack, so the style sheet draws them.
+        let opened = mathml.replace("<mo>(</mo><mtable", r#"<mtable class="round""#);
+        Ok(opened.replace("</mtable><mo>)</mo>", "</mtable>"))
     }
 
     /// The HTML before and after a term.

@@ -79,10 +79,13 @@ fn activity(link: String, parts: &Parts, markup: &Markup) -> Result<Activity> {
             feedback: markup.inline(&choice.feedback)?,
         })
     };
+    let html = markup.html(parts.explanation)?;
+    let mut halves = html.split_inclusive("</blockquote>");
     Ok(Activity {
         link,
         question: markup.inline(parts.question)?,
         choices: parts.choices.iter().map(choice).collect::<Result<_>>()?,
-        explanation: markup.html(parts.explanation)?,
+        explanation: halves.next().unwrap_or_default().into(),
+        afterword: halves.collect(),
     })
 }

@@ -48,12 +48,15 @@ pub fn compare(app: App) -> AnyView {
     })
 }
 
-/// How a prediction turned out. It takes the focus, since the button that had it is gone.
-fn mark(is_right: bool, words: AnyView) -> AnyView {
+/// How a prediction, if any, turned out. It takes the focus from the button that it replaces.
+fn mark(is_right: Option<bool>, words: AnyView) -> AnyView {
     let element = NodeRef::<html::Div>::new();
     Effect::new(move |_| element.get().map(|it| it.focus().is_ok()));
-    let picture = icon(if is_right { Icon::Pass } else { Icon::Close });
-    view! { <div class="mark" class:right=is_right tabindex="-1" node_ref=element>{picture} <div>{words}</div></div> }.into_any()
+    let class =
+        is_right.map_or("mark", |is_right| if is_right { "mark right" } else { "mark wrong" });
+    let picture = is_right.map(|is_right| icon(if is_right { Icon::Pass } else { Icon::Close }));
+    view! { <div class=class tabindex="-1" node_ref=element>{picture} <div>{words}</div></div> }
+        .into_any()
 }
 
 /// Each design that trails the best, with its efficiency as a number and as a clause.

@@ -75,7 +75,7 @@ fn judge(Scored { scenario, comparison }: &Scored, guess: Option<&String>) -> Re
 
 pub fn outcome(app: App) -> AnyView {
     let shown = move || {
-        app.teaching.outcome.get().map(|it| super::mark(!it.warning, it.sentence.into_any()))
+        app.teaching.outcome.get().map(|it| super::mark(Some(!it.warning), it.sentence.into_any()))
     };
     shown.into_any()
 }

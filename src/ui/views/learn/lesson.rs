@@ -52,9 +52,13 @@ fn activity(
     onward: String,
 ) -> AnyView {
     let asking = memo(move || sandbox.teaching.asking.get());
-    let explanation = activity.explanation.clone();
-    let explanation =
-        move || view! { <div class="prose" inner_html=explanation.clone() /> }.into_any();
+    let revealed = move |html: &String| {
+        let html = html.clone();
+        when(memo(move || !asking.get()), move || {
+            view! { <div class="prose revealed" inner_html=html.clone() /> }.into_any()
+        })
+    };
+    let [explanation, afterword] = [&activity.explanation, &activity.afterword].map(revealed);
     let bench = switch(asking, move |asking| {
         match asking {
         true => view! { {givens(sandbox, false)} <p class="veil">"The scores appear here once you have answered."</p> }.into_any(),
@@ -63,9 +67,10 @@ fn activity(
     });
     view! {
         {prediction(sandbox, activity, dealer.is_some())}
+        {explanation}
         <section class="bench" aria-label="Live scenario">{bench}</section>
         <div class="closing">
-            {when(memo(move || !asking.get()), explanation)}
+            {afterword}
             {dealer}
             <nav class="onward" aria-label="Lessons" inner_html=onward />
         </div>

@@ -78,17 +78,12 @@ fn typed(activity: Activity, give: impl Fn(Answer) + Copy + 'static) -> AnyView 
 
 fn marked(activity: &Activity, Answer { chosen, typed, is_right, feedback }: Answer) -> AnyView {
     let right = activity.choices.iter().find(|it| it.is_right).map_or("", |it| &it.label);
+    let right = format!("<span><strong>The answer:</strong> {right}</span>");
+    let is_right = Some(is_right).filter(|_| !(chosen.is_empty() && typed.is_empty()));
     let (opening, closing) = match is_right {
-        _ if chosen.is_empty() && typed.is_empty() => {
-            ("", format!("<strong>The answer:</strong> {right}"))
-        }
-        true => ("Right: ", format!("{chosen}<span>{feedback}</span>")),
-        false => (
-            "You said: ",
-            format!(
-                "{chosen}<span>{feedback}</span><span><strong>The answer:</strong> {right}</span>"
-            ),
-        ),
+        None => ("", right),
+        Some(true) => ("Right: ", format!("{chosen}<span>{feedback}</span>")),
+        Some(false) => ("You said: ", format!("{chosen}<span>{feedback}</span>{right}")),
     };
     mark(
         is_right,
