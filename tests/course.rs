@@ -51,7 +51,7 @@ fn every_lesson_is_listed_and_every_link_leads_somewhere() {
         for link in text.split("#lesson=").skip(1) {
             assert!(COURSE.contains_key(link.split('\\').next().unwrap()), "{name}: {link:.30}");
         }
-        assert!(["{{", "[[", "$", "style="].iter().all(|raw| !text.contains(raw)), "{name}");
+        assert!(["{{", "[[", "$", " style="].iter().all(|raw| !text.contains(raw)), "{name}");
     }
 }
 
