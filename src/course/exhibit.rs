@@ -12,11 +12,13 @@ pub enum Exhibit {
     Accuracy,
     Spread,
     Comparability,
+    Optimum,
+    Shortcut,
 }
 
 impl Exhibit {
     /// Each with its name in links, and its title.
-    pub const ALL: [(Self, &str, &str); 10] = [
+    pub const ALL: [(Self, &str, &str); 12] = [
         (Self::Curves, "curves", "Curves across the prior"),
         (Self::Scores, "scores", "Table of scores"),
         (Self::Flips, "flips", "Where it flips"),
@@ -27,6 +29,8 @@ impl Exhibit {
         (Self::Accuracy, "accuracy", "Check on accuracy"),
         (Self::Spread, "spread", "Check on spread"),
         (Self::Comparability, "comparability", "Check on comparability"),
+        (Self::Optimum, "optimum", "The best design"),
+        (Self::Shortcut, "shortcut", "What the wrong average costs"),
     ];
 
     pub fn named(key: &str) -> Option<Self> {

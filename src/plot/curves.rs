@@ -13,11 +13,14 @@ const STRIP: f64 = 40.0;
 
 /// Such as "k, decay rate (1/h)".
 pub fn parameter_title(parameter: &Parameter) -> String {
-    let label = parameter.label.as_ref().map(|label| format!(", {label}"));
-    let unit = parameter.unit.as_ref().map(|unit| format!(" ({unit})"));
-    parameter.name.clone() + &label.unwrap_or_default() + &unit.unwrap_or_default()
+    title(&parameter.name, &parameter.label, &parameter.unit)
 }
 
+pub(super) fn title(name: &str, label: &Option<String>, unit: &Option<String>) -> String {
+    let label = label.as_ref().map(|label| format!(", {label}"));
+    let unit = unit.as_ref().map(|unit| format!(" ({unit})"));
+    [name.into(), label.unwrap_or_default(), unit.unwrap_or_default()].concat()
+}
 pub struct Curves<'a> {
     pub scenario: &'a Scenario,
     pub comparison: &'a Comparison,

@@ -11,6 +11,8 @@ pub enum Ink {
     Grid,
     Paper,
     Warning,
+    /// A design that a search has found.
+    Found,
     Design(usize),
 }
 
@@ -40,6 +42,7 @@ impl Theme {
             Ink::Grid => [0xe6e9ee, 0x2b323e],
             Ink::Paper => [0xffffff, 0x1a1f28],
             Ink::Warning => [0xb3261e, 0xff9a90],
+            Ink::Found => [0x3d4cb5, 0xa5b1ff],
             Ink::Design(index) => DESIGNS[index % DESIGNS.len()],
         };
         pair[self as usize]

@@ -2,13 +2,14 @@
 
 use crate::scenario::Scenario;
 
-const FILES: [&str; 6] = [
+const FILES: [&str; 7] = [
     include_str!("../../public/examples/uniform.json"),
     include_str!("../../public/examples/two-point.json"),
     include_str!("../../public/examples/matrix.json"),
     include_str!("../../public/examples/decay.json"),
     include_str!("../../public/examples/logistic.json"),
     include_str!("../../public/examples/sampling-times.json"),
+    include_str!("../../public/examples/doses.json"),
 ];
 
 pub fn all() -> impl Iterator<Item = Scenario> {

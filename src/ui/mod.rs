@@ -53,8 +53,8 @@ fn page(app: App, sandbox: App) -> impl IntoView {
         _ => format!("teaching {}", teaching.mode.get().key()),
     };
     let busy = move || match app.is_learning() {
-        true => teaching.loading.get() || sandbox.results.busy.get(),
-        false => app.results.busy.get(),
+        true => teaching.loading.get() || sandbox.is_busy(),
+        false => app.is_busy(),
     };
     view! {
         {header::header(app)}
@@ -70,14 +70,17 @@ fn page(app: App, sandbox: App) -> impl IntoView {
 }
 
 fn workbench(app: App) -> AnyView {
+    // The search leads with a finding of its own, but faults are always shown.
+    let has_verdict = memo(move || app.tab.get() != Tab::Find || app.results.is_stale());
     view! {
         <div class="findings">
             {views::introduction(app)}
             {views::outcome(app)}
-            {views::verdict(app, Some(views::warnings(app)))}
+            {controls::when(has_verdict, move || views::verdict(app, Some(views::warnings(app))))}
             <div class="view" class:stale=move || app.results.is_stale()>
                 {controls::switch(memo(move || app.tab.get()), move |tab| match tab {
                     Tab::Compare => views::compare(app),
+                    Tab::Find => views::find(app),
                     Tab::Checks => views::checks(app),
                     Tab::Learn => ().into_any(),
                 })}

@@ -2,6 +2,7 @@
 
 use super::Result;
 use crate::analysis::{self, Checks, Comparison, Score, explore};
+use crate::search::{self, Answer, Question};
 use crate::{report, scenario::Scenario};
 
 pub struct Figures {
@@ -26,6 +27,7 @@ impl Figures {
             "error" => lead.map(|it| report::rough(it.error)),
             "flip" => self.flips(of, 0),
             "averaged-flip" => self.flips(of, 1),
+            "best-points" | "best-bound" | "shortcut-efficiency" => self.searched(what),
             _ => self.of_design(what, of),
         };
         figure.ok_or(format!("this scenario gives no value for {{{{{placeholder}}}}}"))
@@ -47,6 +49,26 @@ impl Figures {
             "wins" => if self.comparison.ranking.best.as_ref()? == name { "x" } else { " " }.into(),
             _ => return None,
         })
+    }
+
+    fn searched(&self, what: &str) -> Option<String> {
+        let question = if what.starts_with("best") {
+            Question::Optimum { plot: false }
+        } else {
+            Question::Shortcut
+        };
+        let request =
+            search::Request { id: 0, scenario: self.scenario.clone(), effort: 0, question };
+        match search::Job::new(request).finish(|_| {}) {
+            Answer::Optimum(best) if what == "best-points" => {
+                Some(best.found.design.points?.len().to_string())
+            }
+            Answer::Optimum(best) => Some(report::optimum::bound(best.efficiency_bound)),
+            Answer::Shortcut(shortcut) => {
+                shortcut.designs[1].efficiency.map(report::optimum::share)
+            }
+            Answer::Refused(_) => None,
+        }
     }
 
     /// Where one of the two averages changes its winner along a slider.

@@ -16,6 +16,8 @@ pub enum Sheet {
     Matrices(usize),
     Utilities(usize),
     Prior(PriorTable),
+    /// The runs that a search must include.
+    Locked,
 }
 
 /// A row and a column.
@@ -29,7 +31,7 @@ impl Sheet {
     fn design_index(self) -> Option<usize> {
         match self {
             Self::Points(d) | Self::Matrix(d) | Self::Matrices(d) | Self::Utilities(d) => Some(d),
-            Self::Prior(_) => None,
+            Self::Prior(_) | Self::Locked => None,
         }
     }
 
@@ -47,6 +49,9 @@ impl Sheet {
             }
             Self::Matrix(_) | Self::Matrices(_) => {
                 (1..=self.order(scenario)).map(|column| format!("column {column}")).collect()
+            }
+            Self::Locked => {
+                scenario.factors().iter().map(|it| it.name.clone()).chain(["runs".into()]).collect()
             }
             Self::Utilities(_) => vec!["value".into()],
             Self::Prior(PriorTable::Discrete(_)) => vec!["value".into(), "weight".into()],
@@ -68,6 +73,7 @@ impl Sheet {
                 design.and_then(Design::table_length).map(|length| length * self.order(scenario))
             }
             Self::Prior(table) => Some(scenario.point_count(table)),
+            Self::Locked => scenario.locked().map(|locked| locked.points.len()),
         };
         rows.unwrap_or(0)
     }
@@ -107,6 +113,10 @@ impl Sheet {
                 let key = if design?.runs.is_some() { "runs" } else { "weights" };
                 (design?.amounts()?, row, key.into())
             }
+            Self::Locked if column < scenario.factors().len() => {
+                (scenario.locked()?.points.get(row)?, column, format!("points[{row}]"))
+            }
+            Self::Locked => (&scenario.locked()?.runs, row, "runs".into()),
             Self::Matrix(_) => {
                 (design?.information.as_ref()?.get(row)?, column, format!("information[{row}]"))
             }
@@ -140,6 +150,7 @@ impl Sheet {
         let owner = match self {
             Self::Prior(PriorTable::Discrete(i)) => format!("parameters[{i}].prior"),
             Self::Prior(PriorTable::Joint) => "joint_prior".into(),
+            Self::Locked => "search.locked".into(),
             _ => format!("designs[{}]", self.design_index()?),
         };
         Some(Place(owner).key(&path).index(index))
@@ -156,6 +167,10 @@ impl Sheet {
                 (row_of(scenario.designs.get_mut(d)?.points.as_mut()?, row)?, column)
             }
             Self::Points(d) => (scenario.designs.get_mut(d)?.amounts_mut()?, row),
+            Self::Locked => match scenario.search.as_mut()?.locked.as_mut()? {
+                locked if column < factors => (locked.points.get_mut(row)?, column),
+                locked => (&mut locked.runs, row),
+            },
             Self::Matrix(d) => {
                 (scenario.designs.get_mut(d)?.information.as_mut()?.get_mut(row)?, column)
             }
@@ -194,7 +209,7 @@ impl Sheet {
     /// The limit on its rows, if rows can be added and deleted.
     pub fn row_limit(self) -> Option<Limit> {
         match self {
-            Self::Points(_) => Some(limits::POINTS),
+            Self::Points(_) | Self::Locked => Some(limits::POINTS),
             Self::Prior(_) => Some(limits::JOINT_ROWS),
             _ => None,
         }
@@ -204,6 +219,12 @@ impl Sheet {
         let row = vec![blank(); scenario.factors().len()];
         match self {
             Self::Prior(table) => scenario.change_points(table, change),
+            Self::Locked => scenario.edit_search(|search| {
+                if let Some(locked) = &mut search.locked {
+                    change.apply(&mut locked.points, |_| row);
+                    change.apply(&mut locked.runs, like_above);
+                }
+            }),
             Self::Points(d) if d < scenario.designs.len() => {
                 let design = &mut scenario.designs[d];
                 change.apply(Arc::make_mut(design.points.get_or_insert_default()), |_| row);

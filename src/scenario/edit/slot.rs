@@ -1,5 +1,6 @@
 //! The single fields of a scenario, read and written as text.
 
+use super::Restriction;
 use crate::scenario::{Entry, Formula, Model, Place, Prior, Scenario};
 
 /// A field. The first index counts parameters, factors, designs, targets or correlations.
@@ -33,6 +34,7 @@ pub enum Slot {
     TargetUnit(usize),
     Nodes,
     Seed,
+    Search(Restriction),
 }
 
 trait Text {
@@ -131,6 +133,7 @@ macro_rules! finder {
                 Self::TargetUnit(i) => &$($mut)? s.criterion.targets.$get(i)?.unit,
                 Self::Nodes => &$($mut)? s.integration.nodes,
                 Self::Seed => &$($mut)? s.integration.seed,
+                Self::Search(_) => return None,
             })
         }
     };
@@ -144,6 +147,7 @@ impl Slot {
     pub fn read(self, scenario: &Scenario) -> String {
         let share = match self {
             Self::Probability(i, k) => scenario.probability(i, k),
+            Self::Search(restriction) => return restriction.read(scenario),
             _ => None,
         };
         match share {
@@ -164,6 +168,7 @@ impl Slot {
                 self.store(scenario, text.trim());
             }
             Self::Probability(i, k) => scenario.set_probability(i, k, text),
+            Self::Search(restriction) => restriction.write(scenario, text),
             _ => self.store(scenario, text),
         }
     }
@@ -203,6 +208,7 @@ impl Slot {
             Self::TargetUnit(i) => format!("criterion.targets[{i}].unit"),
             Self::Nodes => "integration.nodes".into(),
             Self::Seed => "integration.seed".into(),
+            Self::Search(restriction) => restriction.path(),
         })
     }
 }

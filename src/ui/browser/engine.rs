@@ -41,7 +41,9 @@ pub fn connect(app: App) {
     let exploration = memo(move || {
         // Only a draft that has been scored is known to be valid.
         let scored = results.checks.with(|checked| Some(checked.as_ref()?.scenario.clone()))?;
-        let is_idle = Arc::ptr_eq(&scored, &app.draft.get()) && !app.dragging.get();
+        let is_idle = Arc::ptr_eq(&scored, &app.draft.get())
+            && !app.dragging.get()
+            && !app.searching.busy.get();
         (is_idle && scored.designs.len() > 1).then(|| Exploration {
             ranges: app.tracks.with(Tracks::encode),
             along: if exploring.shows(Section::Flips) { exploring.along.get() } else { Vec::new() },
@@ -50,6 +52,7 @@ pub fn connect(app: App) {
         })
     });
     worker::connect(app, exploration, exploring.busy);
+    super::search::connect(app);
 }
 
 impl Question for Comparison {

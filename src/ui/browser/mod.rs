@@ -5,6 +5,7 @@ mod canvas;
 mod engine;
 mod files;
 mod lessons;
+mod search;
 mod sharing;
 mod storage;
 mod view;

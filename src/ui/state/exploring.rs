@@ -1,4 +1,4 @@
-//! The folded sections beneath the curves: what is open, and what has been found for them.
+//! The folded sections: what is open, and what has been found for them.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -15,22 +15,32 @@ pub enum Section {
     Why,
     Arithmetic,
     Draws,
+    Shortcut,
+    ByHand,
 }
 
 impl Section {
-    pub const ALL: [Self; 4] = [Self::Flips, Self::Why, Self::Arithmetic, Self::Draws];
+    pub const ALL: [Self; 6] =
+        [Self::Flips, Self::Why, Self::Arithmetic, Self::Draws, Self::Shortcut, Self::ByHand];
 
-    pub fn title(self) -> &'static str {
-        ["Where it flips", "Why the averages part", "Show the arithmetic", "Shared draws"]
-            [self as usize]
-    }
+    const NAMES: [(&str, &str); 6] = [
+        ("flips", "Where it flips"),
+        ("why", "Why the averages part"),
+        ("arithmetic", "Show the arithmetic"),
+        ("draws", "Shared draws"),
+        ("shortcut", "What the wrong average costs"),
+        ("hand", "Explore by hand"),
+    ];
 
     /// Its name in links.
     pub fn key(self) -> &'static str {
-        ["flips", "why", "arithmetic", "draws"][self as usize]
+        Self::NAMES[self as usize].0
+    }
+
+    pub fn title(self) -> &'static str {
+        Self::NAMES[self as usize].1
     }
 }
-
 /// A finding with the scenario that it describes.
 pub type Found<T> = Arc<(Arc<Scenario>, T)>;
 

@@ -3,6 +3,7 @@
 mod exploring;
 mod faults;
 mod results;
+mod searching;
 mod teaching;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use leptos::prelude::*;
 pub use exploring::{Exploring, Found, Section};
 pub use faults::{Faults, describe};
 pub use results::{Checked, Explained, Results, Scored};
+pub use searching::{Order, Pursuit, Searching};
 pub use teaching::{Mode, Teaching};
 
 use crate::plot::Theme;
@@ -38,22 +40,25 @@ pub struct State {
     pub notice: RwSignal<Option<Notice>>,
     pub results: Results,
     pub exploring: Exploring,
+    pub searching: Searching,
     pub teaching: Teaching,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
     Compare,
+    Find,
     Checks,
     Learn,
 }
 
 impl Tab {
-    pub const ALL: [Self; 3] = [Self::Compare, Self::Checks, Self::Learn];
+    pub const ALL: [Self; 4] = [Self::Compare, Self::Find, Self::Checks, Self::Learn];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Compare => "Compare",
+            Self::Find => "Find best design",
             Self::Checks => "Checks",
             Self::Learn => "Learn",
         }
@@ -63,6 +68,7 @@ impl Tab {
     pub fn key(self) -> &'static str {
         match self {
             Self::Compare => "compare",
+            Self::Find => "find",
             Self::Checks => "checks",
             Self::Learn => "learn",
         }
@@ -118,8 +124,13 @@ impl State {
             notice: RwSignal::new(None),
             results: Results::new(),
             exploring: Exploring::new(),
+            searching: Searching::new(),
             teaching: Teaching::new(),
         }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.results.busy.get() || self.searching.busy.get()
     }
 
     pub fn is_learning(&self) -> bool {
@@ -177,6 +188,7 @@ impl State {
         // What was found for an equal scenario still holds, and would not be asked for again.
         if scenario != self.draft.get_untracked() {
             self.exploring.clear();
+            self.searching.clear();
         }
         self.teaching.clear();
         if untrack(|| self.is_learning()) {

@@ -2,6 +2,7 @@
 
 mod checks;
 mod curves;
+mod find;
 mod learn;
 mod question;
 mod scores;
@@ -12,6 +13,7 @@ mod verdict;
 use leptos::{html, prelude::*};
 
 pub use checks::checks;
+pub use find::find;
 pub use learn::learn;
 pub use question::{outcome, question};
 pub use stage::stage;

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{checks, curves, scores, sections, verdict};
+use super::{checks, curves, find, scores, sections, verdict};
 use crate::course::Exhibit;
 use crate::scenario::edit::Slot;
 use crate::ui::controls::{slider, switch};
@@ -19,13 +19,15 @@ pub fn stage(app: App) -> AnyView {
     let sliders =
         switch(slots, move |slots| slots.into_iter().map(control).collect_view().into_any());
     let chosen = memo(move || app.teaching.exhibits.get());
+    let leads_with_search =
+        memo(move || matches!(chosen.get().first(), Some(Exhibit::Optimum | Exhibit::Shortcut)));
     let exhibits = switch(chosen, move |chosen| {
         let chosen = if chosen.is_empty() { vec![Exhibit::Curves] } else { chosen };
         chosen.into_iter().map(|it| exhibit(app, it)).collect_view().into_any()
     });
     view! {
         <div class="stage">
-            {verdict(app, None)}
+            {switch(leads_with_search, move |search| if search { find::lead(app) } else { verdict(app, None) })}
             <div class="card sliders" role="group" aria-label="Prior" hidden=move || slots.with(Vec::is_empty)>{sliders}</div>
             <div class="view" class:stale=move || app.results.is_stale()>{exhibits}</div>
         </div>
@@ -45,6 +47,10 @@ fn exhibit(app: App, exhibit: Exhibit) -> AnyView {
         Exhibit::Why => section(Section::Why),
         Exhibit::Arithmetic => section(Section::Arithmetic),
         Exhibit::Draws => section(Section::Draws),
+        Exhibit::Shortcut => section(Section::Shortcut),
+        Exhibit::Optimum => {
+            view! { <div class="panel stack">{find::certificate(app)}</div> }.into_any()
+        }
         Exhibit::Support => checks::card(app, 0),
         Exhibit::Accuracy => checks::card(app, 1),
         Exhibit::Spread => checks::card(app, 2),

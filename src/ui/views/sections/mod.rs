@@ -7,14 +7,17 @@ mod why;
 
 use leptos::{html, prelude::*};
 
+use super::find;
 use crate::ui::controls::{select, when};
 use crate::ui::state::{App, Section, memo};
 
 pub fn sections(app: App) -> AnyView {
-    Section::ALL.map(|section| folded(app, section)).into_iter().collect_view().into_any()
+    [Section::Flips, Section::Why, Section::Arithmetic, Section::Draws]
+        .map(|section| folded(app, section))
+        .into_any()
 }
 
-fn folded(app: App, section: Section) -> AnyView {
+pub fn folded(app: App, section: Section) -> AnyView {
     let (is_open, details) =
         (memo(move || app.exploring.shows(section)), NodeRef::<html::Details>::new());
     let toggled = move |_| {
@@ -42,12 +45,14 @@ pub fn body(app: App, section: Section) -> AnyView {
         Section::Why => why::why(app),
         Section::Arithmetic => arithmetic::arithmetic(app),
         Section::Draws => draws::draws(app),
+        Section::Shortcut => find::shortcut(app),
+        Section::ByHand => find::by_hand(app),
     };
     view! { <div class="stack" role="group" aria-label=section.title() aria-busy=busy>{content}</div> }.into_any()
 }
 
 /// A list of `titles` with its label before it.
-fn picker(
+pub fn picker(
     label: &'static str,
     titles: Memo<Vec<String>>,
     chosen: Signal<usize>,

@@ -1,0 +1,140 @@
+//! The best design so far or at the end, in words, a figure and tables.
+
+use leptos::prelude::*;
+
+use super::{is_running, offered, progress, refusal_text};
+use crate::plot::Found;
+use crate::report;
+use crate::scenario::Design;
+use crate::search::{Answer, Optimum, Question};
+use crate::ui::controls::{button, each, figure, when};
+use crate::ui::state::{App, Pursuit, memo};
+
+const QUESTION: Question = Question::Optimum { plot: true };
+const MOST_EFFORT: u8 = 4;
+
+fn answer(pursuit: &Pursuit) -> Option<&Optimum> {
+    if let Some(Answer::Optimum(optimum)) = &pursuit.answer { Some(optimum) } else { None }
+}
+
+fn design(pursuit: &Pursuit) -> Option<&Design> {
+    answer(pursuit).map(|it| &it.found.design).or(pursuit.progress.best.as_ref())
+}
+
+fn sentences(app: App) -> Memo<Vec<String>> {
+    let is_running = is_running(app, QUESTION);
+    memo(move || {
+        let pursuit = app.searching.optimum.get();
+        let (found, refusal) =
+            (pursuit.as_deref().and_then(answer), pursuit.as_ref().and_then(refusal_text));
+        let has_design = pursuit.as_deref().and_then(design).is_some();
+        let two = |first: &str, second: &str| vec![first.to_owned(), second.to_owned()];
+        match (found, refusal) {
+            (Some(optimum), _) => report::optimum::sentences(optimum),
+            (_, Some(refusal)) => two("The search cannot start.", &refusal),
+            _ if is_running.get() => {
+                two("Searching…", if has_design { "This is the best design so far." } else { "" })
+            }
+            _ if has_design => two(
+                "The search was stopped.",
+                "This is the best design that it had found; nothing is proved about it.",
+            ),
+            _ => two("The search was stopped before it found a design.", ""),
+        }
+    })
+}
+
+pub fn lead(app: App) -> AnyView {
+    let sentences = sentences(app);
+    let line =
+        move |index: usize| view! { <p>{move || sentences.with(|it| it.get(index).cloned())}</p> };
+    let is_refused = move || app.searching.optimum.get().as_ref().and_then(refusal_text).is_some();
+    let is_running = is_running(app, QUESTION);
+    view! {
+        <div class="verdict finding" class:refused=is_refused>
+            <div role="status" aria-busy=move || (is_running.get() || app.dragging.get()).to_string()>{[0, 1].map(line)}</div>
+            {progress(app, QUESTION)}
+        </div>
+    }
+    .into_any()
+}
+
+/// The design and its sensitivity function.
+pub fn certificate(app: App) -> AnyView {
+    app.searching.watch();
+    let latest = app.searching.optimum;
+    let shown = Memo::new(move |last: Option<&Option<usize>>| {
+        let factors = latest
+            .get()
+            .filter(|it| design(it).is_some())
+            .map(|it| it.order.scenario.factors().len());
+        factors.or(last.copied().flatten())
+    });
+    let panel = move |index: usize| {
+        figure(
+            app,
+            "certificate",
+            String::from("The best design and its sensitivity").into(),
+            move |size| {
+                let pursuit = latest.get()?;
+                let (factors, points) =
+                    (pursuit.order.scenario.factors(), design(&pursuit)?.shares()?);
+                let sensitivity =
+                    answer(&pursuit).and_then(|it| it.sensitivity.as_ref()).map(|it| &it.plot);
+                (index < Found::figures(factors.len()))
+                    .then(|| Found { factors, points: &points, sensitivity }.draw(size, index))
+            },
+        )
+    };
+    view! { <div class="figures">{each(memo(move || shown.get().map_or(0, Found::figures)), panel)}</div> }.into_any()
+}
+
+pub fn optimum(app: App) -> AnyView {
+    let (searching, sentences) = (&app.searching, sentences(app));
+    let tables = move || {
+        let pursuit = searching.optimum.get()?;
+        let found = answer(&pursuit);
+        let others = [
+            ("With round settings", found.and_then(|it| Some(&it.practical.as_ref()?.design))),
+            ("The weighted optimum", found.and_then(|it| Some(&it.weighted.as_ref()?.design))),
+        ];
+        let all = [(
+            if found.is_some() { "The best design" } else { "The best so far" },
+            design(&pursuit),
+        )]
+        .into_iter()
+        .chain(others);
+        let table = |(title, design): (&str, Option<&Design>)| {
+            Some(offered(app, title.into(), &pursuit.order.scenario, design?.clone()))
+        };
+        Some(all.filter_map(table).collect_view())
+    };
+    // A certified weighted design cannot be bettered.
+    let improvable = memo(move || {
+        let pursuit = searching.optimum.get().filter(|it| it.order.effort < MOST_EFFORT)?;
+        (answer(&pursuit)?.efficiency_bound < 0.999)
+            .then(|| (pursuit.order.scenario.clone(), pursuit.order.effort + 1))
+    });
+    let harder =
+        move || button("Search harder", move || searching.effort.set(improvable.get_untracked()));
+    let is_stale = move || searching.optimum.get().is_none_or(|it| design(&it).is_none());
+    view! {
+        <section class="panel stack" aria-label="The best design found" class:stale=is_stale>
+            <div class="result">
+                <div class="stack">
+                    {certificate(app)}
+                    <p class="hint">
+                        "The sensitivity is what a run at each setting would add, against the design’s average run. \
+                         If it never rises above 1, no design with any weights is better."
+                    </p>
+                    <p>
+                        {move || sentences.get().into_iter().skip(2).map(|it| it + " ").collect::<String>()}
+                        {when(memo(move || improvable.get().is_some()), harder)}
+                    </p>
+                </div>
+                <div class="tables">{tables}</div>
+            </div>
+        </section>
+    }
+    .into_any()
+}
