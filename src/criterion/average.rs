@@ -16,7 +16,9 @@ use crate::{
 /// the range of f64, it is T I Tᵀ that is averaged.
 #[derive(Clone, Debug)]
 pub struct Basis {
-    rows: Vec<Vec<Wide>>,
+    rows: Vec<Vec<Number>>,
+    /// How much T magnifies the rounding of a row.
+    pub gain: f64,
     /// −log det TᵀT
     ln_determinant: f64,
 }
@@ -33,18 +35,25 @@ impl Criterion {
     pub fn basis(&self, source: &Source, nodes: &[(Vec<f64>, f64)]) -> Option<Basis> {
         let sum = self.assess_sum(source, nodes);
         let (order, ln_determinant) = (self.order(), sum.utility.ok()?);
+        let reach = |j: usize| sum.rows.iter().fold(Wide::ZERO, |top, row| top.max(row[j].size));
+        let reaches: Vec<Wide> = (0..order).map(reach).collect();
         let rows = eliminate(sum.rows, identity(order), order, &sum.precision).covariance;
-        let rows = rows.iter().map(|row| row.iter().map(|entry| entry.value.rounded()).collect());
-        Some(Basis { rows: rows.collect(), ln_determinant })
+        let gains = rows.iter().flat_map(|row| {
+            row.iter().zip(&reaches).map(|(entry, reach)| (entry.size * *reach).narrow())
+        });
+        let gain = gains.fold(1.0, f64::max);
+        let rows = rows.into_iter().map(|row| row.into_iter().map(|entry| entry.value).collect());
+        Some(Basis { rows: rows.collect(), gain, ln_determinant })
     }
-
     /// `None` if the average is singular. The trace, being linear, has no need of this.
     pub fn of_average(&self, average: &[f64], basis: Option<&Basis>) -> Option<Linearised> {
         let order = self.order();
         let (inverse, ln_determinant, condition) = invert(average, order)?;
         // With W the average, I⁻¹ = Tᵀ W⁻¹ T.
         let transform = match basis {
-            Some(basis) => DMatrix::from_fn(order, order, |i, j| basis.rows[i][j].narrow()),
+            Some(basis) => {
+                DMatrix::from_fn(order, order, |i, j| basis.rows[i][j].rounded().narrow())
+            }
             None => DMatrix::identity(order, order),
         };
         let solved = inverse.tr_mul(&transform).transpose();
@@ -104,8 +113,7 @@ impl Assessment {
             let coordinate = |i: usize| match basis {
                 None => entry(i),
                 Some(basis) => (0..order).fold(Number::ZERO, |sum, j| {
-                    precision
-                        .add(&sum, &precision.multiply(&Number::Short(basis.rows[i][j]), &entry(j)))
+                    precision.add(&sum, &precision.multiply(&basis.rows[i][j], &entry(j)))
                 }),
             };
             let row: Vec<f64> = (0..order).map(|i| coordinate(i).rounded().narrow()).collect();

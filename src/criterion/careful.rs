@@ -81,7 +81,8 @@ impl Criterion {
     /// The sum of I over several nodes, as a design for [`Self::assess`] would give it under D.
     pub(super) fn assess_sum(&self, source: &Source, nodes: &[(Vec<f64>, f64)]) -> Assessment {
         let determinant = Self { kind: CriterionKind::D, parameters: self.order(), targets: None };
-        refine(1e-3, false, |precision| {
+        // Few digits would do for the determinant, but not for the basis that is made from it.
+        refine(0.0, false, |precision| {
             let mut rows = Vec::new();
             for (theta, weight) in nodes {
                 let root = Tracked::exact(Wide::from(*weight).sqrt());

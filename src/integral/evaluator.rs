@@ -131,8 +131,12 @@ impl Evaluator {
         for lane in (0..nodes.len).filter(is_in_doubt) {
             let is_weightless =
                 is_logarithmic && care.weights.get(lane).is_some_and(|weight| *weight < WEIGHTLESS);
+            // Asking for no error at all brings in the digits that a change of basis will use up.
+            let gain = treatment.basis.as_ref().map_or(0.0, |basis| basis.gain);
+            let allowed =
+                Some(care.allowed_at(lane)).filter(|allowed| gain * f64::EPSILON < *allowed);
             let care = Care {
-                allowed: care.allowed_at(lane),
+                allowed: allowed.unwrap_or(0.0),
                 trust_flaws: care.trust_flaws || is_weightless,
                 ..care
             };

@@ -31,7 +31,7 @@ pub fn check(
         Model::Regression(model) => {
             let model = Regression::new(model, scope, faults)?;
             let runs = places().map(|(design, place)| model.design(design, scenario.scale, &place));
-            (faults.keep_all(runs), scope.estimated())
+            (faults.keep_all(runs).and_then(|runs| runs.into_iter().collect()), scope.estimated())
         }
         model => {
             let mut direct = Direct { scope, parameters: parameters?, order: None };

@@ -14,7 +14,8 @@ use crate::{
 };
 
 pub struct Regression {
-    tape: Arc<Tape>,
+    /// `None` if the formulas are at fault; the designs can still be checked.
+    tape: Option<Arc<Tape>>,
     order: usize,
     factors: usize,
 }
@@ -26,8 +27,9 @@ impl Regression {
         faults.keep_all(
             model.factors.iter().enumerate().map(|(i, f)| check_factor(f, &place.index(i))),
         );
-        let (compiler, _, rows) = faults.keep(compile(model, scope))?;
-        let tape = compiler.finish(&rows).into();
+        let tape = faults
+            .keep(compile(model, scope))
+            .map(|(compiler, _, rows)| compiler.finish(&rows).into());
         Some(Self { tape, order: scope.estimated(), factors: model.factors.len() })
     }
 
@@ -37,7 +39,7 @@ impl Regression {
         design: &scenario::Design,
         scale: Scale,
         place: &Place,
-    ) -> Result<(Source, Option<u64>), Fault> {
+    ) -> Result<Option<(Source, Option<u64>)>, Fault> {
         let points = design.points.as_deref().filter(|points| !points.is_empty());
         let points =
             points.ok_or_else(|| place.key("points").fault("a design needs at least one point"))?;
@@ -56,11 +58,11 @@ impl Regression {
         let runs: f64 = weights.iter().sum();
         let total = if scale == Scale::Total { runs } else { 1.0 };
         let rows = points.into_iter().zip(weights).collect();
-        let source = Source::Runs(Runs::new(self.tape.clone(), self.order, rows, total));
-        Ok((source, design.weights.is_none().then_some(runs as u64)))
+        let source =
+            self.tape.clone().map(|tape| Source::Runs(Runs::new(tape, self.order, rows, total)));
+        Ok(source.map(|source| (source, design.weights.is_none().then_some(runs as u64))))
     }
 }
-
 fn counts(runs: &[scenario::Entry], points: usize, place: &Place) -> Result<Vec<f64>, Fault> {
     if runs.len() != points {
         return Err(

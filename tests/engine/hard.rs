@@ -186,6 +186,32 @@ fn polynomials_in_calendar_years_keep_their_digits() {
 }
 
 #[test]
+fn an_average_of_nearly_collinear_information_keeps_its_digits() {
+    // With K tiny, V and c are told apart only by K/x. Doubling V doubles one column.
+    let scores = |v: f64| {
+        let priors = [
+            ("V", discrete(&[v, 1.000001 * v], &[1.0, 1.0])),
+            ("K", fixed(1e-18)),
+            ("c", fixed(0.0)),
+        ];
+        compare(&regression("V*x/(K + x) + c", "normal", &[&[1.0, 2.0, 4.0]], &priors))
+            .designs
+            .remove(0)
+    };
+    let (once, twice) = (scores(1.0), scores(2.0));
+    // As K tends to 0 the determinant is V K² times the Vandermonde determinant of 1/x.
+    let determinant = 1e-36 * (0.5 * 0.75 * 0.25f64);
+    assert_scores(
+        &once.expected_utility,
+        2.0 * determinant.ln() - 27f64.ln() + 1.000001f64.ln(),
+        1e-9,
+    );
+    let averaged =
+        [once, twice].map(|design| design.at_expected_information.unwrap().value().unwrap());
+    assert!((averaged[1] - averaged[0] - 4f64.ln()).abs() < 1e-6);
+}
+
+#[test]
 fn information_outside_the_range_of_f64_is_ordinary() {
     let design = compare(&of_t("exp(t)", uniform(1000.0, 1001.0))).designs.remove(0);
     assert_scores(&design.expected_utility, 1000.5, 1e-9);

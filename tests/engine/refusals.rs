@@ -115,7 +115,7 @@ fn separate_faults_are_all_reported() {
     let scenario = doses()
         .with("/parameters/0/prior/min", json!(""))
         .with("/designs/1/points/0/0", json!("-"));
-    assert_eq!(refusal(&scenario).unwrap().lines().count(), 2);
+    assert_eq!(refusal(&scenario.with("/model/formula", json!("b*("))).unwrap().lines().count(), 3);
 }
 
 #[test]
