@@ -13,6 +13,7 @@ pub enum Key {
     Dot,
     Ring,
     Pointer,
+    Found,
     Design(usize),
 }
 
@@ -62,6 +63,7 @@ impl Drawing {
             Key::Dot => self.shape(marker(0, middle, 4.5), Ink::Text, 1.0, Paint::Fill),
             Key::Ring => self.ring(0, middle, 4.5, Ink::Text),
             Key::Pointer => self.pointer((middle.0, y + 4.0)),
+            Key::Found => self.shape(marker(0, middle, 5.0), Ink::Found, 1.0, Paint::Fill),
             Key::Design(design) => self.marker(design, middle, 4.5),
         }
     }

@@ -13,6 +13,8 @@ pub struct Found<'a> {
     pub points: &'a [(Vec<f64>, f64)],
     /// None while the search goes on.
     pub sensitivity: Option<&'a Plot>,
+    /// Otherwise the sensitivity is that of another design.
+    pub is_weighted_optimum: bool,
 }
 
 impl Found<'_> {
@@ -22,13 +24,14 @@ impl Found<'_> {
     }
 
     pub fn draw(&self, size: Point, figure: usize) -> Drawing {
-        let (design, sensitivity) = (String::from("the design"), String::from("sensitivity"));
+        let whose = if self.is_weighted_optimum { "" } else { " of the weighted optimum" };
+        let (design, sensitivity) = (String::from("the design"), format!("sensitivity{whose}"));
         match (self.factors.len(), self.sensitivity) {
             (2, plot) => {
                 let map =
                     plot.and_then(|plot| if let Plot::Map(map) = plot { Some(map) } else { None });
                 let keys =
-                    [(Key::Dot, design), (Key::Band, format!("{sensitivity}: darkest at 1"))];
+                    [(Key::Found, design), (Key::Band, format!("{sensitivity}: strongest at 1"))];
                 with_legend(size, &keys, |size| self.on_plane(size, map))
             }
             (_, plot) => {
@@ -38,7 +41,7 @@ impl Found<'_> {
                     _ => None,
                 };
                 let keys = [
-                    (Key::Band, format!("{design}’s shares")),
+                    (Key::Found, format!("{design}’s shares")),
                     (Key::Solid, sensitivity),
                     (Key::Dashed, "its ceiling, 1".into()),
                 ];

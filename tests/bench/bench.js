@@ -1,4 +1,4 @@
-// Times scoring through the command line and the page, in one run. Set BASELINE to a command that
+// Times scoring and search through the command line and the page, in one run. Set BASELINE to a command that
 // prints {"workload", "seconds"} lines for the workloads named after it, to get ratios as well.
 
 import { execFileSync, execSync } from "node:child_process";
@@ -15,6 +15,7 @@ const FOLDER = new URL("workloads/", import.meta.url);
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const range = (count, item) => Array.from({ length: count }, (_, k) => item(k));
+const isSearch = (name) => name.startsWith("search");
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 
 const files = readdirSync(FOLDER).map((file) => [
@@ -34,10 +35,11 @@ function workloads() {
       rows: range(100_000, (k) => [4 * spread(k, 0.754878) - 6, 0.5 + spread(k, 0.56984)]),
     },
   };
+  const scoring = files.filter(([name]) => !isSearch(name));
   const points = range(10_000, (k) => [(6 * k) / 10_000]);
   return [
     ...files,
-    ...files.map(([name, scenario]) => [`${name}, auto`, { ...scenario, integration: {} }]),
+    ...scoring.map(([name, scenario]) => [`${name}, auto`, { ...scenario, integration: {} }]),
     ["sampling-times example", example("sampling-times")],
     ["100,000 joint rows", draws],
     ["10,000 design points", { ...logistic, designs: [{ name: "grid", points }] }],
@@ -52,15 +54,16 @@ function baseline() {
 }
 
 /** The whole process, checks included. */
-function timeProgram(scenario) {
+function timeProgram(name, scenario) {
   const input = JSON.stringify(scenario);
   const start = performance.now();
-  execFileSync(PROGRAM, ["evaluate", "-", "--json"], { input });
+  execFileSync(PROGRAM, [isSearch(name) ? "optimize" : "evaluate", "-", "--json"], { input });
   return performance.now() - start;
 }
 
-/** From a change of link until scores, curves and checks are final. */
-function timePage(page, scenario) {
+/** From a change of link until all that the view shows is final. */
+function timePage(page, name, scenario) {
+  const link = fragment(scenario) + (isSearch(name) ? "&tab=find" : "");
   return page.evaluate(async (hash) => {
     const main = document.querySelector("main");
     const start = performance.now();
@@ -70,7 +73,7 @@ function timePage(page, scenario) {
       location.hash = hash;
     });
     return performance.now() - start;
-  }, fragment(scenario));
+  }, link);
 }
 
 /** Moves the first slider once a frame, and times each change of the scores. */
@@ -112,9 +115,11 @@ row("---", "--:", "--:", "--:");
 for (const [name, scenario] of workloads()) {
   const page = await open(example("uniform"));
   const inPage = [];
-  for (let k = 0; k < REPEATS; k++) inPage.push(await timePage(page, { ...scenario, title: `${k}` }));
+  for (let k = 0; k < REPEATS; k++) {
+    inPage.push(await timePage(page, name, { ...scenario, title: `${k}` }));
+  }
   await page.close();
-  const times = [median(range(REPEATS, () => timeProgram(scenario))), median(inPage)];
+  const times = [median(range(REPEATS, () => timeProgram(name, scenario))), median(inPage)];
   const ratio = (time) => (reference[name] ? ` (${(reference[name] / time).toFixed(1)}×)` : "");
   row(name, reference[name]?.toFixed(0) ?? "", ...times.map((it) => it.toFixed(0) + ratio(it)));
 }

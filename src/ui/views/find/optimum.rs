@@ -81,8 +81,11 @@ pub fn certificate(app: App) -> AnyView {
                     (pursuit.order.scenario.factors(), design(&pursuit)?.shares()?);
                 let sensitivity =
                     answer(&pursuit).and_then(|it| it.sensitivity.as_ref()).map(|it| &it.plot);
-                (index < Found::figures(factors.len()))
-                    .then(|| Found { factors, points: &points, sensitivity }.draw(size, index))
+                let is_weighted_optimum = answer(&pursuit).is_none_or(|it| it.weighted.is_none());
+                (index < Found::figures(factors.len())).then(|| {
+                    Found { factors, points: &points, sensitivity, is_weighted_optimum }
+                        .draw(size, index)
+                })
             },
         )
     };
@@ -120,6 +123,7 @@ pub fn optimum(app: App) -> AnyView {
     let is_stale = move || searching.optimum.get().is_none_or(|it| design(&it).is_none());
     view! {
         <section class="panel stack" aria-label="The best design found" class:stale=is_stale>
+            <h2 class="unseen">"The design and its certificate"</h2>
             <div class="result">
                 <div class="stack">
                     {certificate(app)}

@@ -21,8 +21,8 @@ pub fn shortcut(app: App) -> AnyView {
             view! {
                 <div class="stack">
                     <p>
-                        <span class="lead">{it.efficiency.map_or("No".into(), optimum::share)} " efficient"</span>
-                        <small>" expected utility " {utility}</small>
+                        <span class="lead">{it.efficiency.map_or("No efficiency".into(), |it| optimum::share(it) + " efficient")}</span>
+                        <small>"expected utility " {utility}</small>
                     </p>
                     {offered(app, title, &pursuit.order.scenario, it.found.design.clone())}
                 </div>
