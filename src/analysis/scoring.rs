@@ -108,26 +108,14 @@ impl Scoring {
             .collect();
         self.settled = !self.integrator.refine(&goals);
         if self.settled {
-            let (integrator, is_adaptive) = (&self.integrator, self.problem.plan.nodes.is_none());
             for paired in self.expected_utility.iter_mut().chain(&mut self.at_expected_information)
             {
-                let (error, stuck) = integrator.error(&paired.of);
-                let is_wild = is_adaptive
-                    && integrator.rule == Rule::Quadrature
-                    && error > 0.5 * paired.scale;
-                if paired.score.estimate().is_some() && (stuck > 1e-3 * paired.scale || is_wild) {
-                    paired.score =
-                        unreliable(match integrator.survey.unresolved(&paired.of) > stuck / 2.0 {
-                            true => {
-                                "much of the prior lies too close to its edge to be told from it"
-                            }
-                            false => "the average does not settle as it is refined",
-                        });
+                if let Some(reason) = doubt(&self.problem, &self.integrator, paired) {
+                    paired.score = unreliable(reason);
                 }
             }
         }
     }
-
     /// `a` less `b`, if both are finite.
     pub fn difference(&self, a: &Paired, b: &Paired) -> Option<Estimate> {
         let value = a.score.value()? - b.score.value()?;
@@ -291,5 +279,26 @@ impl Scoring {
             paired.design,
             unreliable(&format!("the {what} grows {place} for its average to settle")),
         )
+    }
+}
+
+/// Why a finite estimate, refined as far as it will be, cannot be trusted even to its bound.
+fn doubt(problem: &Problem, integrator: &Integrator, paired: &Paired) -> Option<&'static str> {
+    let (_, (error, stuck)) = (paired.score.estimate()?, integrator.error(&paired.of));
+    let (is_adaptive, is_large) =
+        (problem.plan.nodes.is_none(), |part: f64| part > 1e-3 * paired.scale);
+    // A logarithm tames any tail, and its scale is no measure of its spread.
+    let is_tame = problem.criterion.kind == CriterionKind::D && !problem.is_direct();
+    let is_wild = match integrator.rule {
+        Rule::Quadrature => is_adaptive && error > 0.2 * paired.scale,
+        // A few of the draws then make up the whole sum.
+        _ => !is_tame && integrator.count() >= 500 && error > paired.scale,
+    };
+    if is_large(integrator.survey.unresolved(&paired.of)) {
+        Some("much of the prior lies too close to its edge to be told from it")
+    } else if is_large(integrator.beyond(&paired.of)) {
+        Some("a far tail of the prior swamps the average; truncating the prior would settle it")
+    } else {
+        (is_large(stuck) || is_wild).then_some("the average does not settle as it is refined")
     }
 }

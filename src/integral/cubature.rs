@@ -160,6 +160,16 @@ impl Cubature {
         })
     }
 
+    /// The part of the error that lies beyond the cells. It bounds nothing if it is large, since the
+    /// integrand may go on growing out there.
+    pub fn beyond(&self, of: &Combination) -> f64 {
+        let errors = self.cells.iter().flat_map(|cell| self.errors(cell, of));
+        errors
+            .filter(|(_, remedy, _)| matches!(remedy, Move::Extend(_)))
+            .map(|(.., error)| error)
+            .sum()
+    }
+
     /// Plans a round of at most `most` nodes. False if there is nothing worth doing.
     pub fn refine(&mut self, goals: &[Goal], mut most: usize) -> bool {
         // Per cell, its moves, each with its error as a multiple of the tolerance, worst first.

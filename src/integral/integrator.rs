@@ -147,6 +147,14 @@ impl Integrator {
         (error + unresolved, stuck + unresolved)
     }
 
+    /// What a tail that has not been followed to its end shows of a combination.
+    pub fn beyond(&self, of: &Combination) -> f64 {
+        match &self.scheme {
+            Scheme::Cubature(cubature) => cubature.beyond(of),
+            Scheme::Sampling(_) => 0.0,
+        }
+    }
+
     /// Plans the next round, given the goals not yet met. False if there is to be none.
     pub fn refine(&mut self, goals: &[Goal]) -> bool {
         if let Some(rival) = self.rival.take() {
@@ -197,7 +205,13 @@ impl Integrator {
         let most = self.affordable(spent / count as u64).min(limits::NODES.most - count);
         let error = self.worst(goals, |of| rival.error(of) + self.survey.unseen(of, count));
         let ratio = error / self.worst(goals, |of| self.error(of).0);
-        if most < count || ratio > (most / count) as f64 {
+        // Draws that miss what quadrature found, far in a tail, only look accurate.
+        let means = [rival.mean(), self.mean()];
+        let misses = |goal: &Goal| {
+            let gap = (goal.of.of(&means[0].signals) - goal.of.of(&means[1].signals)).abs();
+            gap > 3.0 * (rival.error(&goal.of) + self.error(&goal.of).0)
+        };
+        if most < count || ratio > (most / count) as f64 || goals.iter().any(misses) {
             return false;
         }
         rival.refine(count);

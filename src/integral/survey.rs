@@ -82,22 +82,7 @@ impl Survey {
         let tails = walker.integrand.space.axes[walker.axis]
             .latent()
             .map_or([false; 2], |latent| latent.tails());
-        // Near an edge that is not at zero, f64 runs out of values by the 1e-12 quantile.
-        let reaches_far = [0, 1].map(|side| {
-            tails[side] && (prior.support[side] == 0.0 || prior.support[side].is_infinite())
-        });
-        let outwards = |side: usize| {
-            let near = (1..=14).map(|k| normal::quantile(0.5 + (f64::from(k) - 0.5) / 29.0));
-            let further: Vec<f64> = match tails[side] {
-                true => (0..16).map(|k| (2.25 + 0.25 * f64::from(k)).min(TAIL - 1e-3)).collect(),
-                false => vec![2.2, 2.7, 3.3, 4.0, 5.5],
-            };
-            let far =
-                (1..=if reaches_far[side] { 12 } else { 2 }).map(|k| 6.0 + 0.5 * f64::from(k));
-            near.chain(further).chain(far).map(move |z| [-z, z][side])
-        };
-        let mut scores: Vec<f64> = outwards(0).chain(outwards(1)).collect();
-        scores.sort_by(f64::total_cmp);
+        let scores = stations(prior, tails);
         let is_remote = |z: f64| tails[usize::from(z > 0.0)] && z.abs() > TAIL;
         let line = walker.line(&scores, is_remote);
 
@@ -161,10 +146,14 @@ impl Survey {
             }
         }
         if is_central {
-            let ray = |half: &Vec<usize>| {
-                half.iter().map(|&k| (scores[k].abs(), line.signals[k].clone())).collect()
+            let ray = |(half, is_open): (&Vec<usize>, bool)| {
+                let counted = half.iter().filter(|k| is_open || !is_remote(scores[**k]));
+                counted
+                    .map(|&k| (scores[k].abs(), line.signals[k].clone()))
+                    .filter(|(_, it)| it.iter().all(|x| x.is_finite()))
+                    .collect()
             };
-            self.rays.extend(halves.iter().map(ray));
+            self.rays.extend(halves.iter().zip(self.open_tails[walker.axis]).map(ray));
             self.edges.extend((0..2).filter_map(|side| walker.edge(prior, side)));
         }
     }
@@ -173,7 +162,7 @@ impl Survey {
     pub fn unseen(&self, of: &Combination, count: usize) -> f64 {
         let reach = -normal::quantile((1.0 / count as f64).min(0.25));
         let beyond = |ray: &Vec<(f64, Vec<f64>)>| {
-            let steps = ray.windows(2).filter(|step| step[1].0 > reach && step[1].0 < TAIL);
+            let steps = ray.windows(2).filter(|step| step[1].0 > reach);
             // By parts: each change in the signal counts for the mass that lies past it.
             let change = |step: &[(f64, Vec<f64>)]| (of.of(&step[1].1) - of.of(&step[0].1)).abs();
             steps
@@ -187,6 +176,25 @@ impl Survey {
     pub fn unresolved(&self, of: &Combination) -> f64 {
         self.edges.iter().map(|(mass, change)| mass * of.of(change).abs()).sum()
     }
+}
+
+/// The normal scores at which a line is sampled, ascending.
+fn stations(prior: &Continuous, tails: [bool; 2]) -> Vec<f64> {
+    let outwards = |side: usize| {
+        let near = (1..=14).map(|k| normal::quantile(0.5 + (f64::from(k) - 0.5) / 29.0));
+        let further: Vec<f64> = match tails[side] {
+            true => (0..16).map(|k| (2.25 + 0.25 * f64::from(k)).min(TAIL - 1e-3)).collect(),
+            false => vec![2.2, 2.7, 3.3, 4.0, 5.5],
+        };
+        // Near an edge that is not at zero, f64 runs out of values by the 1e-12 quantile.
+        let reaches_far =
+            tails[side] && (prior.support[side] == 0.0 || prior.support[side].is_infinite());
+        let far = (1..=if reaches_far { 12 } else { 2 }).map(|k| 6.0 + 0.5 * f64::from(k));
+        near.chain(further).chain(far).map(move |z| [-z, z][side])
+    };
+    let mut scores: Vec<f64> = outwards(0).chain(outwards(1)).collect();
+    scores.sort_by(f64::total_cmp);
+    scores
 }
 
 /// Given sizes at growing distances along a tail: `Some` if the weighted size is still rising at the

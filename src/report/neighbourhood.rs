@@ -58,7 +58,8 @@ pub fn flips(scenario: &Scenario, sweep: &Sweep) -> String {
 pub fn regions(scenario: &Scenario, map: &Map) -> String {
     let valid: Vec<_> =
         map.outcomes.iter().flatten().filter(|outcome| !outcome.scores[0].is_empty()).collect();
-    let share = |count: usize| percent(count as f64 / valid.len() as f64);
+    let share =
+        |count: usize| format!("{:.0}%", (100.0 * count as f64 / valid.len() as f64).max(1.0));
     let wins = |design: usize| {
         let count = valid.iter().filter(|outcome| outcome.winners[0] == Some(design)).count();
         (count > 0).then(|| format!("{} wins on {}", winner(scenario, Some(design)), share(count)))

@@ -26,7 +26,12 @@ pub fn table(scenario: &Scenario, comparison: &Comparison, checks: &Checks) -> S
 
 /// A name from a stranger's link must not steer the terminal.
 pub(super) fn printable(lines: &[String]) -> String {
-    lines.iter().map(|line| line.replace(char::is_control, "\u{fffd}") + "\n").collect()
+    lines
+        .iter()
+        .map(|line| {
+            line.replace(['\t', '\n', '\r'], " ").replace(char::is_control, "\u{fffd}") + "\n"
+        })
+        .collect()
 }
 
 fn cells(scenario: &Scenario, comparison: &Comparison) -> Vec<Vec<String>> {

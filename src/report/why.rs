@@ -12,8 +12,9 @@ pub fn why(scenario: &Scenario, comparison: &Comparison, explanation: &Explanati
     let widest = gaps
         .filter(|(_, gap)| gap.value > gap.error)
         .max_by(|a, b| a.1.value.total_cmp(&b.1.value));
+    let most = if comparison.designs.len() > 1 { " most," } else { "" };
     let flattered = widest
-        .map(|(name, gap)| format!(" It flatters {name} most, by {}.", estimate(gap)))
+        .map(|(name, gap)| format!(" It flatters {name}{most} by {}.", estimate(gap)))
         .unwrap_or_default();
     match explanation.order {
         0 => "With no information matrix to average, there is only one calculation.".into(),

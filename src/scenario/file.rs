@@ -1,8 +1,8 @@
 //! Scenarios to and from JSON text.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::Error};
 
-use super::{Fault, Place, Scenario, VERSION, limits};
+use super::{Entry, Fault, Place, Scenario, VERSION, limits};
 
 impl Scenario {
     /// Reads a saved file: UTF-8, or whatever its byte-order mark says.
@@ -24,6 +24,7 @@ impl Scenario {
         #[derive(Deserialize)]
         #[serde(expecting = "a scenario object")]
         struct Header {
+            #[serde(deserialize_with = "version")]
             version: u32,
         }
 
@@ -47,6 +48,12 @@ impl Scenario {
         // Indentation must not push a file past the size at which it could be opened again.
         if pretty.len() <= limits::BYTES.most { pretty } else { self.to_json() }
     }
+}
+
+/// Programs that have only floats write the version as 1.0.
+pub(super) fn version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    let version = Place::default().whole(&Entry::deserialize(deserializer)?, 1.0);
+    version.map(|version| version as u32).map_err(D::Error::custom)
 }
 
 fn too_large(refusal: String) -> Fault {

@@ -15,6 +15,7 @@ pub type Table = Vec<Vec<Entry>>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a scenario object")]
 pub struct Scenario {
+    #[serde(deserialize_with = "super::file::version")]
     pub version: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,

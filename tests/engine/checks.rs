@@ -248,6 +248,18 @@ fn spread_shows_what_the_average_hides() {
 }
 
 #[test]
+fn spread_warns_of_a_rare_disaster() {
+    let summary = |rare: f64| {
+        analyse(&utility(&["t", "6"], &[("t", discrete(&[rare, 9.0], &[1.0, 9.0]))]))
+            .1
+            .spread
+            .summary
+    };
+    assert!(summary(-5.0).warning && summary(-5.0).sentence.contains("far worse than those of B"));
+    assert!(!summary(5.0).warning);
+}
+
+#[test]
 fn comparability_warns_of_sizes_ranges_and_units() {
     let line = |designs: &[&[f64]]| {
         regression("a + b*x", "normal", designs, &[("a", fixed(0.0)), ("b", fixed(0.0))])

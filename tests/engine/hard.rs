@@ -76,6 +76,38 @@ fn heavy_tails_are_followed() {
 }
 
 #[test]
+fn a_tail_that_matters_only_off_centre_is_never_scored_short() {
+    // E exp(b z) = exp(b²/2), so nearly all of the mean comes from large b and z beyond 6.
+    let (steps, priors) = (100_000, [("b", uniform(0.0, 9.0)), ("z", normal(0.0, 1.0))]);
+    let middles = (0..steps).map(|k| 9.0 * (f64::from(k) + 0.5) / f64::from(steps));
+    let truth = middles.map(|b| (b * b / 2.0).exp()).sum::<f64>() / f64::from(steps);
+    let scenario = utility(&["exp(b*z)"], &priors);
+    assert!((expected(&scenario).value().unwrap() / truth - 1.0).abs() < 1e-5);
+    for method in ["quadrature", "sobol", "monte_carlo"] {
+        let score = expected(
+            &scenario.clone().with("/integration", json!({"method": method, "nodes": 600})),
+        );
+        assert!(
+            score.estimate().is_none_or(|it| (it.value - truth).abs() <= it.error),
+            "{method}: {score:?}"
+        );
+    }
+}
+
+#[test]
+fn sobol_points_do_not_take_over_a_tail_that_they_cannot_reach() {
+    // The slanting kink exhausts quadrature, and the mean, ⅓ · exp(32), lies about z = 8.
+    let priors = [
+        ("a", uniform(0.0, 1.0)),
+        ("b", uniform(0.0, 1.0)),
+        ("c", uniform(0.0, 1.0)),
+        ("z", normal(0.0, 1.0)),
+    ];
+    let score = expected(&utility(&["abs(a - b)*2*c*exp(8*z)"], &priors));
+    assert_scores(&score, 32f64.exp() / 3.0, 1e-2);
+}
+
+#[test]
 fn kinks_and_narrow_peaks_are_found() {
     let unit = |names: &[&'static str]| {
         names.iter().map(|name| (*name, uniform(0.0, 1.0))).collect::<Vec<_>>()

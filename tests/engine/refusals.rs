@@ -175,7 +175,7 @@ fn files_and_inflated_links_stop_at_twenty_megabytes() {
 #[test]
 fn files_as_editors_save_them_read_alike() {
     let clean = read(&doses().with("/title", json!("θ")));
-    let text = clean.to_pretty_json().replace('\n', "\r\n");
+    let text = clean.to_pretty_json().replace('\n', "\r\n").replacen(": 1,", ": 1.0,", 1);
     let utf16: Vec<u8> =
         "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     for bytes in [format!("\u{feff}{text}").into_bytes(), utf16] {

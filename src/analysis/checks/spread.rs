@@ -84,6 +84,12 @@ impl Spreads {
                         "{name} wins on average but loses on {} of the prior.",
                         report::percent(lost)
                     )),
+                    lost if let Some(safer) = safer_rival(comparison, &details, winner) => {
+                        Remark::warning(format!(
+                            "{name} wins on average, but it loses on {} of the prior and its worst cases are far worse than those of {safer}.",
+                            report::percent(lost)
+                        ))
+                    }
                     lost => Remark::pass(format!(
                         "{name} wins on average, and loses on only {} of the prior.",
                         report::percent(lost)
@@ -160,6 +166,22 @@ impl Spreads {
         let clauses: Vec<String> = clauses.into_iter().take(2).map(|(_, clause)| clause).collect();
         (!clauses.is_empty()).then(|| clauses.join(" and "))
     }
+}
+
+/// A design whose 5% quantile is above the winner's by several times the winner's lead over it.
+fn safer_rival<'a>(
+    comparison: &'a Comparison,
+    details: &[Spread],
+    winner: usize,
+) -> Option<&'a str> {
+    let marks = |design: usize| {
+        comparison.designs[design].expected_utility.value().zip(details[design].five_percent)
+    };
+    let (best, worst) = marks(winner)?;
+    let is_safer = |design: &usize| {
+        marks(*design).is_some_and(|(mean, low)| low - worst > 3.0 * (best - mean))
+    };
+    (0..details.len()).find(is_safer).map(|design| comparison.designs[design].name.as_str())
 }
 
 fn without_a_contest(scenario: &Scenario, comparison: &Comparison, details: &[Spread]) -> String {

@@ -68,11 +68,20 @@ pub fn remark(remark: &Remark, action: Option<AnyView>) -> AnyView {
 
 /// One check, by its place in [`TITLES`].
 pub fn card(app: App, k: usize) -> AnyView {
+    // Each trouble is listed with its fix, so the first need not be said twice.
+    let is_listed = move |it: &Arc<Checked>| k == 0 && !it.checks.support.details.is_empty();
+    let summary = move || {
+        app.results
+            .checks
+            .get()
+            .filter(|it| !is_listed(it))
+            .map(|it| remark(summaries(&it.checks)[k], None))
+    };
     let evidence = [support, accuracy, spread, comparability][k](app);
     view! {
         <section class="panel stack" aria-label=TITLES[k]>
             <div class="heading"><h2>{TITLES[k]}</h2> <span class="hint">{QUESTIONS[k]}</span></div>
-            {move || app.results.checks.get().map(|it| remark(summaries(&it.checks)[k], None))}
+            {summary}
             {evidence}
         </section>
     }
@@ -94,7 +103,7 @@ fn support(app: App) -> AnyView {
                 }
             })
         });
-        view! { <p class="about-design">{marker(app, design)} <span>{sentence} " " {fix}</span></p> }
+        view! { <div class="about-design">{marker(app, design)} {remark(&Remark { warning: true, sentence }, fix)}</div> }
     };
     let troubles = move || {
         let checked = app.results.checks.get()?;
