@@ -16,6 +16,9 @@ const GRID: [usize; 2] = [129, 49];
 /// Points of the other parameters at each value.
 const OTHERS: usize = 64;
 
+/// Past this work for one node, both of those are halved.
+const DEAR: u64 = 5_000;
+
 /// The work allowed for one bin of a large discrete prior.
 const BIN_WORK: u64 = 400_000;
 
@@ -44,7 +47,8 @@ impl Curves {
             .position(|axis| axis.columns().contains(&parameter))
             .expect("an uncertain parameter has an axis");
         let is_coupled = matches!(space.axes[axis], Axis::Continuous { coupled: true, .. });
-        let others = sample::points(&space, (!is_coupled).then_some(axis), OTHERS);
+        let thinning = if integrand.cost() > DEAR { 2 } else { 1 };
+        let others = sample::points(&space, (!is_coupled).then_some(axis), OTHERS / thinning);
         let mut panel = Panel {
             parameter,
             discrete: false,
@@ -57,7 +61,12 @@ impl Curves {
         let bins = match &space.axes[axis] {
             Axis::Atoms(atoms) => bin(atoms, &mut panel),
             Axis::Continuous { prior, .. } => {
-                grid(prior, window, GRID[usize::from(others.len() > 1)], &mut panel);
+                grid(
+                    prior,
+                    window,
+                    GRID[usize::from(others.len() > 1)].div_ceil(thinning),
+                    &mut panel,
+                );
                 Vec::new()
             }
         };

@@ -187,9 +187,11 @@ pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
             let safe = (diagonal > SAFE[0]) & (diagonal < SAFE[1]);
             if safe { sum + 4.0 * f64::EPSILON * variance * diagonal } else { f64::NAN }
         });
-        update(error, variance, &m.noise[j], |sum, v, noise| {
-            sum + 2.0 * f64::EPSILON * (v * noise).sqrt()
-        });
+        if m.noise[j][..len].iter().fold(false, |any, noise| any | (*noise != 0.0)) {
+            update(error, variance, &m.noise[j], |sum, v, noise| {
+                sum + 2.0 * f64::EPSILON * (v * noise).sqrt()
+            });
+        }
     }
 }
 

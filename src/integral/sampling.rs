@@ -53,8 +53,8 @@ impl Sampling {
         let len = (share - done).min(BLOCK - done % BLOCK);
         self.draw(done, len, integrand.space.axes.len());
         self.nodes.len = len;
-        for (axis, uniforms) in integrand.space.axes.iter().zip(&self.uniforms) {
-            axis.write(&mut self.nodes, uniforms[..len].iter().map(|p| axis.at_probability(*p)));
+        for (axis, uniforms) in integrand.space.axes.iter().zip(&mut self.uniforms) {
+            axis.draw(&mut self.nodes, &mut uniforms[..len]);
         }
         integrand.space.couple(&mut self.nodes);
         integrand.evaluate(&self.nodes, Role::Draws);

@@ -42,6 +42,12 @@ pub fn binary(operation: Binary, out: &mut [f64], a: Operand, b: Operand) {
         Binary::Add => zip(out, a, b, |x, y| x + y),
         Binary::Subtract => zip(out, a, b, |x, y| x - y),
         Binary::Multiply => zip(out, a, b, |x, y| x * y),
+        // An ordinary number, such as a dose, can make no 0 × ∞.
+        Binary::Chain
+            if [a, b].iter().any(|it| matches!(it, Operand::Scalar(x) if x.is_normal())) =>
+        {
+            zip(out, a, b, |x, y| x * y)
+        }
         Binary::Chain => zip(out, a, b, chain),
         Binary::Divide => zip(out, a, b, |x, y| x / y),
         Binary::Power => zip(out, a, b, |x, y| power_sign(x, y) * exp(chain(y, ln(x.abs())))),

@@ -112,6 +112,15 @@ impl Axis {
         }
     }
 
+    /// Fills this axis's columns from a probability for each node, and uses those up.
+    pub fn draw(&self, nodes: &mut Nodes, probabilities: &mut [f64]) {
+        match self {
+            Self::Continuous { prior, coupled: false, .. } => prior.quantiles(probabilities),
+            _ => probabilities.iter_mut().for_each(|p| *p = self.at_probability(*p)),
+        }
+        self.write(nodes, probabilities.iter().copied());
+    }
+
     /// Fills this axis's columns from a coordinate for each node.
     #[inline]
     pub fn write(&self, nodes: &mut Nodes, coordinates: impl Iterator<Item = f64>) {

@@ -87,6 +87,20 @@ impl Continuous {
         self.at_latent(self.latent.quantile(p, 1.0 - p))
     }
 
+    /// Replaces each probability by its quantile.
+    pub fn quantiles(&self, values: &mut [f64]) {
+        match (self.latent, &self.map) {
+            // The commonest prior gets a loop that vectorises.
+            (Latent::Flat, Map::Affine { offset, slope, log: false }) => {
+                let top = self.support[1];
+                values.iter_mut().for_each(|p| {
+                    *p = if offset + slope * *p < top { offset + slope * *p } else { top }
+                });
+            }
+            _ => values.iter_mut().for_each(|p| *p = self.quantile(*p)),
+        }
+    }
+
     /// The value that sits where `z` does in the standard normal.
     pub fn at_score(&self, z: f64) -> f64 {
         self.at_latent(self.latent.at_score(z))

@@ -46,14 +46,15 @@ fn erased(app: App, class: &'static str, title: Signal<String>, draw: Draw) -> A
         let drawing = Some(size.get()).filter(|(width, _)| *width > 0.0).and_then(&*draw);
         drawing.or_else(|| last.cloned()).unwrap_or_default()
     });
+    // A presentation magnifies the page. Measuring that at every paint would force a layout.
+    let zoom = Memo::new(move |_| {
+        let width = canvas.get().map_or(0.0, |canvas| canvas.get_bounding_client_rect().width());
+        ((20.0 * width / size.get().0.max(1.0)).round() / 20.0).clamp(1.0, 4.0)
+    });
     Effect::new(move |_| {
-        let canvas = canvas.get()?;
-        // A presentation magnifies the page.
-        let zoom = canvas.get_bounding_client_rect().width() / size.get().0.max(1.0);
-        let ratio = window().device_pixel_ratio() * ((zoom * 20.0).round() / 20.0).clamp(1.0, 4.0);
+        let (canvas, ratio) = (canvas.get()?, window().device_pixel_ratio() * zoom.get());
         drawing.with(|drawing| paint(canvas, drawing, app.theme.get(), ratio))
     });
-
     let chosen = RwSignal::new(None::<usize>);
     let count = move || drawing.with(|drawing| drawing.readouts.len());
     let readout = move || drawing.with(|drawing| drawing.readouts.get(chosen.get()?).cloned());
