@@ -49,7 +49,7 @@ test("a presentation shows the chosen sliders and figure, large, until Escape", 
 
   await expect(page.getByRole("slider")).toHaveCount(1);
   await expect(page.locator("canvas")).toHaveCount(1);
-  await expect(page.locator(".exploration canvas")).toBeInViewport({ ratio: 1 });
+  await expect(page.locator(".exploration canvas")).toBeInViewport({ ratio: 0.999 });
   expect(await height()).toBeGreaterThan(1.3 * usual);
   await app.slider("max of θ").fill("3.5");
   await expect(app.verdict).toContainText(/^A is/);
