@@ -104,3 +104,14 @@ test("the open sections fit a phone and pass axe", async ({ app }) => {
   expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   expect((await new AxeBuilder({ page: app.page }).analyze()).violations).toEqual([]);
 });
+
+test("a magnified presentation plots its own slider, and its map is true to the pointer", async ({ app }) => {
+  await app.page.setViewportSize({ width: 1920, height: 1080 });
+  await show(app, "uniform", "&mode=present&figure=flips&sliders=0.max");
+  await expect(app.page.getByRole("img", { name: /against max of θ/ })).toBeVisible();
+  await show(app, "uniform", "&mode=present&figure=flips&along=0.max,0.min");
+  const { x, y, width, height } = await app.page.getByRole("img", { name: /wins on/ }).boundingBox();
+  // The middle of an axis from 0 to 4.
+  await app.page.mouse.click(x + width / 2, y + 0.7 * height);
+  await expect(app.box("max of θ")).toHaveValue(/^(1\.9|2$|2\.0)/);
+});

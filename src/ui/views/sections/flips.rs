@@ -17,14 +17,16 @@ pub fn flips(app: App) -> AnyView {
         let along = exploring.along.get();
         let [first, second] = [0, 1]
             .map(|k| sliders.get().into_iter().find(|slot| Some(&slot.key()) == along.get(k)));
-        // Until one is chosen, the first slider on which the winner flips.
+        // Until one is chosen, the first slider on show along which the winner flips.
         let flips = |slot: &Slot| {
             exploring
                 .sweeps
                 .with(|it| it.get(&slot.key()).is_some_and(|it| !it.1.flips().is_empty()))
         };
+        let staged = || sliders.get().into_iter().filter(|slot| app.teaching.stages(&slot.key()));
         let first = first
-            .or_else(|| sliders.get().into_iter().find(flips))
+            .or_else(|| staged().find(flips))
+            .or(staged().next())
             .or(sliders.get().first().copied())?;
         has_rivals.get().then_some((first, second.filter(|second| *second != first)))
     });
