@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod course;
 pub mod criterion;
 pub mod formula;
+pub mod import;
 pub mod integral;
 pub mod model;
 pub mod number;
