@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::worker::{self, Answer, Question};
 use crate::analysis::{self, Finding, explore};
-use crate::protocol::Task;
+use crate::protocol::worker::Task;
 use crate::scenario::{Scenario, edit::Tracks};
 use crate::ui::state::{App, Section, memo};
 
@@ -56,6 +56,8 @@ pub fn connect(app: App) {
 }
 
 impl Question for Comparison {
+    type Task = Task;
+
     fn task(&self, id: u32) -> Task {
         let Self { scenario, effort, windows, explain } = self.clone();
         Task::Compare(analysis::Request {
@@ -76,6 +78,8 @@ impl Question for Comparison {
 }
 
 impl Question for Exploration {
+    type Task = Task;
+
     fn task(&self, id: u32) -> Task {
         let Self { scenario, ranges, along, draws } = self.clone();
         Task::Explore(explore::Request {

@@ -6,7 +6,7 @@ use js_sys::Date;
 use leptos::prelude::*;
 
 use super::worker::{self, Answer, Question};
-use crate::protocol::{SearchNews, Task};
+use crate::protocol::planner::{SearchNews, Task};
 use crate::scenario::Scenario;
 use crate::search;
 use crate::ui::state::{App, Order, Pursuit, Section, memo};
@@ -62,6 +62,8 @@ pub fn connect(app: App) {
 }
 
 impl Question for Search {
+    type Task = Task;
+
     fn task(&self, id: u32) -> Task {
         let Order { scenario, effort, question } = &self.order;
         Task::Search(search::Request {
@@ -84,6 +86,8 @@ impl Question for Search {
 }
 
 impl Question for Responses {
+    type Task = Task;
+
     fn task(&self, id: u32) -> Task {
         Task::Responses { id, scenario: Scenario::clone(&self.0) }
     }

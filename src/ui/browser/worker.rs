@@ -12,6 +12,7 @@ use super::callback;
 use crate::analysis::Response;
 use crate::protocol::Task;
 use crate::ui::state::App;
+
 /// Milliseconds for which a newer draft waits for the first curves of the one before. During a
 /// drag it waits longer, or a slow scenario would show nothing until the slider stopped.
 const PATIENCE: f64 = 200.0;
@@ -24,10 +25,30 @@ const FAILED: &str = "The engine stopped or could not be downloaded. Your work i
 const OUTDATED: &str = "Priorwise has been updated. Reload the page; your work is safe.";
 
 pub trait Question {
-    fn task(&self, id: u32) -> Task;
+    /// This decides which program the worker runs.
+    type Task: Task;
+
+    fn task(&self, id: u32) -> Self::Task;
 
     /// Takes in an answer. True if it gave enough to show; `None` if it cannot be read.
     fn accept(&self, app: App, answer: Answer) -> Option<bool>;
+}
+
+/// A question for either program.
+trait Posed {
+    fn json(&self, id: u32) -> String;
+
+    fn accept(&self, app: App, answer: Answer) -> Option<bool>;
+}
+
+impl<Q: Question> Posed for Q {
+    fn json(&self, id: u32) -> String {
+        serde_json::to_string(&self.task(id)).expect("a task is plain data")
+    }
+
+    fn accept(&self, app: App, answer: Answer) -> Option<bool> {
+        Question::accept(self, app, answer)
+    }
 }
 
 pub struct Answer<'a>(&'a str);
@@ -39,7 +60,7 @@ impl Answer<'_> {
 }
 
 struct Flight {
-    question: Rc<dyn Question>,
+    question: Rc<dyn Posed>,
     sent: f64,
     drawn: bool,
 }
@@ -53,7 +74,7 @@ struct Line {
     /// The id of the request in flight.
     id: u32,
     flight: Option<Flight>,
-    waiting: Option<Rc<dyn Question>>,
+    waiting: Option<Rc<dyn Posed>>,
     /// Since the last edit.
     crashes: u8,
     timer: Option<TimeoutHandle>,
@@ -62,6 +83,7 @@ struct Line {
 #[derive(Clone)]
 struct Engine {
     app: App,
+    program: &'static str,
     busy: RwSignal<bool>,
     line: Rc<RefCell<Line>>,
 }
@@ -72,19 +94,19 @@ pub fn connect<Q: Question + Clone + Send + Sync + 'static>(
     question: Memo<Option<Q>>,
     busy: RwSignal<bool>,
 ) {
-    let engine = Engine { app, busy, line: Rc::default() };
+    let engine = Engine { app, program: Q::Task::PROGRAM, busy, line: Rc::default() };
     Effect::new(move || engine.ask(question.get().map(|it| Rc::new(it) as _)));
 }
 
 impl Engine {
-    fn ask(&self, question: Option<Rc<dyn Question>>) {
+    fn ask(&self, question: Option<Rc<dyn Posed>>) {
         let line = &mut *self.line.borrow_mut();
         self.busy.set(question.is_some());
         (line.waiting, line.crashes) = (question, 0);
         if line.waiting.is_some() {
             self.advance(line);
         } else if let (Some(worker), Some(_)) = (&line.worker, line.flight.take()) {
-            post(worker, &Task::Rest);
+            post(worker, "null");
             line.unacknowledged += 1;
         }
     }
@@ -103,7 +125,7 @@ impl Engine {
         };
         if let Some(question) = line.waiting.take_if(|_| free) {
             line.id += 1;
-            post(&worker, &question.task(line.id));
+            post(&worker, &question.json(line.id));
             line.unacknowledged += 1;
             line.flight = Some(Flight { question, sent: Date::now(), drawn: false });
         }
@@ -120,7 +142,8 @@ impl Engine {
         // The worker's files have no hash in their names, so they borrow the page's.
         let script = document().query_selector("script[data-wasm]").ok().flatten();
         let build = script.and_then(|script| script.get_attribute("data-wasm")).unwrap_or_default();
-        let Ok(worker) = Worker::new(&format!("./worker-loader.js?{build}")) else {
+        let url = format!("./worker-loader.js?program={}&build={build}", self.program);
+        let Ok(worker) = Worker::new(&url) else {
             return self.give_up(line, FAILED);
         };
         let engine = self.clone();
@@ -171,10 +194,10 @@ impl Engine {
     }
 }
 
-fn post(worker: &Worker, task: &Task) {
-    let json = serde_json::to_string(task).expect("a task is plain data");
+fn post(worker: &Worker, json: &str) {
     worker.post_message(&json.into()).expect("text can be posted");
 }
+
 /// Ends the worker, and puts an unanswered question back in the queue.
 fn stop(line: &mut Line) {
     line.timer.take().inspect(TimeoutHandle::clear);

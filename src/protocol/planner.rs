@@ -1,24 +1,14 @@
-//! What the page asks of a worker. Each answer is a [`Response`] in JSON.
+//! What the planner is asked: all that the first result does not need.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    analysis::{self, Response, explore},
-    scenario::Scenario,
-    search,
-};
+use super::{Stepper, stepper};
+use crate::{analysis::Response, scenario::Scenario, search};
 
 #[derive(Serialize, Deserialize)]
 pub enum Task {
-    Compare(analysis::Request),
-    Explore(explore::Request),
     Search(search::Request),
-    Responses {
-        id: u32,
-        scenario: Scenario,
-    },
-    /// Drop whatever is in hand.
-    Rest,
+    Responses { id: u32, scenario: Scenario },
 }
 
 /// The one kind of finding that a search has.
@@ -28,14 +18,11 @@ pub struct SearchNews {
     pub answer: Option<search::Answer>,
 }
 
-/// Does a few milliseconds of work. Gives any answer, and whether the task is done.
-pub type Stepper = Box<dyn FnMut() -> (Option<String>, bool)>;
+impl super::Task for Task {
+    const PROGRAM: &str = "planner";
 
-impl Task {
-    pub fn start(self) -> Stepper {
+    fn start(self) -> Stepper {
         match self {
-            Self::Compare(request) => stepper(analysis::Job::new(request), analysis::Job::step),
-            Self::Explore(request) => stepper(explore::Job::new(request), explore::Job::step),
             Self::Search(request) => stepper((search::Job::new(request), None), search_step),
             Self::Responses { id, scenario } => {
                 stepper((id, scenario), |(id, scenario)| Response {
@@ -44,7 +31,6 @@ impl Task {
                     last: true,
                 })
             }
-            Self::Rest => Box::new(|| (None, true)),
         }
     }
 }
@@ -59,18 +45,4 @@ fn search_step((job, told): &mut (search::Job, Option<search::Progress>)) -> Res
     let news =
         (last || !is_told).then(|| SearchNews { progress: told.insert(progress).clone(), answer });
     Response { id, findings: news.into_iter().collect(), last }
-}
-
-fn stepper<J: 'static, F: Serialize + 'static>(
-    mut job: J,
-    step: fn(&mut J) -> Response<F>,
-) -> Stepper {
-    Box::new(move || {
-        let response = step(&mut job);
-        let is_news = response.last || !response.findings.is_empty();
-        (
-            is_news.then(|| serde_json::to_string(&response).expect("findings are plain data")),
-            response.last,
-        )
-    })
 }
