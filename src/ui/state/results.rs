@@ -35,6 +35,8 @@ pub struct Results {
     pub busy: RwSignal<bool>,
     /// Why the engine gave no answer.
     pub failure: RwSignal<Option<&'static str>>,
+    /// The draft whose scoring the user has stopped; any change starts another.
+    pub stopped: RwSignal<Option<Arc<Scenario>>>,
 }
 
 impl Results {
@@ -47,7 +49,12 @@ impl Results {
             faults: Faults::new(),
             busy: RwSignal::new(true),
             failure: RwSignal::new(None),
+            stopped: RwSignal::new(None),
         }
+    }
+
+    pub fn is_stopped(&self, draft: &Arc<Scenario>) -> bool {
+        self.stopped.with(|it| it.as_ref().is_some_and(|it| Arc::ptr_eq(it, draft)))
     }
 
     /// Whether what is shown describes an earlier draft, with nothing newer on the way.
