@@ -9,7 +9,7 @@ mod findings;
 mod job;
 mod paired;
 mod ranking;
-mod sample;
+pub(crate) mod sample;
 mod scoring;
 
 pub use explanation::{Explanation, Matrix, PriorPoint, Working};

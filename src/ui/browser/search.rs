@@ -20,9 +20,6 @@ struct Search {
     began: f64,
 }
 
-#[derive(Clone, PartialEq)]
-struct Responses(Arc<Scenario>);
-
 pub fn connect(app: App) {
     let searching = &app.searching;
     let scenario = memo(move || {
@@ -54,11 +51,6 @@ pub fn connect(app: App) {
         memo(move || Some(Search { order: order.get()?, began: Date::now() })),
         searching.busy,
     );
-
-    let responses = memo(move || {
-        scenario.get().filter(|_| app.exploring.shows(Section::ByHand)).map(Responses)
-    });
-    worker::connect(app, responses, RwSignal::new(false));
 }
 
 impl Question for Search {
@@ -82,21 +74,5 @@ impl Question for Search {
             latest.set(Some(Arc::new(Pursuit { order: self.order.clone(), progress, answer })));
         }
         Some(is_answered)
-    }
-}
-
-impl Question for Responses {
-    type Task = Task;
-
-    fn task(&self, id: u32) -> Task {
-        Task::Responses { id, scenario: Scenario::clone(&self.0) }
-    }
-
-    fn accept(&self, app: App, answer: Answer) -> Option<bool> {
-        // An invalid draft has none, and the last ones stay.
-        if let Some(responses) = answer.findings()?.pop() {
-            app.searching.responses.set(Some(Arc::new((self.0.clone(), responses))));
-        }
-        Some(true)
     }
 }
