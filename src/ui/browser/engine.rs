@@ -31,6 +31,9 @@ pub fn connect(app: App) {
     let (results, exploring) = (&app.results, &app.exploring);
     let comparison = memo(move || {
         let scenario = app.draft.get();
+        if results.is_stopped(&scenario) {
+            return None;
+        }
         let window = |i| app.tracks.with(|tracks| tracks.axis(i)).map(|it| [it.low, it.high]);
         let windows = (0..scenario.parameters.len()).map(window).collect();
         let explain = exploring.shows(Section::Why) || exploring.shows(Section::Arithmetic);

@@ -71,6 +71,8 @@ struct Line {
     greeted: bool,
     /// Tasks that the worker has yet to say it has received.
     unacknowledged: u32,
+    /// When the first of those was posted.
+    posted: f64,
     /// The id of the request in flight.
     id: u32,
     flight: Option<Flight>,
@@ -103,42 +105,42 @@ impl Engine {
         let line = &mut *self.line.borrow_mut();
         self.busy.set(question.is_some());
         (line.waiting, line.crashes) = (question, 0);
-        if line.waiting.is_some() {
-            self.advance(line);
-        } else if let (Some(worker), Some(_)) = (&line.worker, line.flight.take()) {
-            post(worker, "null");
-            line.unacknowledged += 1;
+        if line.waiting.is_none() && line.flight.take().is_some() {
+            post(line, "null");
         }
+        self.advance(line);
     }
+
     /// Sends the waiting question if its turn has come, and otherwise looks again shortly.
     fn advance(&self, line: &mut Line) {
         line.timer.take().inspect(TimeoutHandle::clear);
-        let Some(worker) = line.worker.clone() else { return self.start(line) };
+        if line.worker.is_none() || line.unacknowledged > 0 && Date::now() - line.posted > STUCK {
+            return self.restart(line);
+        }
         let dragging = self.app.dragging.get_untracked();
         let patience = if dragging { PATIENCE_WHILE_DRAGGING } else { PATIENCE };
         let free = match &line.flight {
-            Some(it) if line.unacknowledged > 0 && Date::now() - it.sent > STUCK => {
-                return self.start(line);
-            }
             Some(it) => line.unacknowledged == 0 && (it.drawn || Date::now() - it.sent > patience),
             None => line.greeted,
         };
         if let Some(question) = line.waiting.take_if(|_| free) {
             line.id += 1;
-            post(&worker, &question.json(line.id));
-            line.unacknowledged += 1;
+            post(line, &question.json(line.id));
             line.flight = Some(Flight { question, sent: Date::now(), drawn: false });
         }
-        if line.flight.is_some() && (line.unacknowledged > 0 || line.waiting.is_some()) {
+        if line.unacknowledged > 0 || line.flight.is_some() && line.waiting.is_some() {
             let engine = self.clone();
             let look = move || engine.advance(&mut engine.line.borrow_mut());
             line.timer = set_timeout_with_handle(look, Duration::from_millis(100)).ok();
         }
     }
 
-    /// Starts a worker in place of any other, to take up the latest question.
-    fn start(&self, line: &mut Line) {
+    /// Ends any worker, and starts another if there is a question to take up.
+    fn restart(&self, line: &mut Line) {
         stop(line);
+        if line.waiting.is_none() {
+            return;
+        }
         // The worker's files have no hash in their names, so they borrow the page's.
         let script = document().query_selector("script[data-wasm]").ok().flatten();
         let build = script.and_then(|script| script.get_attribute("data-wasm")).unwrap_or_default();
@@ -154,7 +156,7 @@ impl Engine {
         worker.set_onerror(Some(&callback(move |_: JsValue| {
             let line = &mut *engine.line.borrow_mut();
             line.crashes += 1;
-            if line.crashes > 1 { engine.give_up(line, FAILED) } else { engine.start(line) }
+            if line.crashes > 1 { engine.give_up(line, FAILED) } else { engine.restart(line) }
         })));
         line.worker = Some(worker);
     }
@@ -194,8 +196,13 @@ impl Engine {
     }
 }
 
-fn post(worker: &Worker, json: &str) {
+fn post(line: &mut Line, json: &str) {
+    let Some(worker) = &line.worker else { return };
     worker.post_message(&json.into()).expect("text can be posted");
+    if line.unacknowledged == 0 {
+        line.posted = Date::now();
+    }
+    line.unacknowledged += 1;
 }
 
 /// Ends the worker, and puts an unanswered question back in the queue.
