@@ -9,7 +9,7 @@ use crate::search::Map;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FactorScale {
-    title: String,
+    pub(super) title: String,
     range: [f64; 2],
     logarithmic: bool,
     /// The least setting before the break, if there is one.
@@ -32,6 +32,11 @@ impl FactorScale {
             logarithmic,
             least,
         }
+    }
+
+    /// An axis for this scale between two pixels.
+    pub(super) fn axis(&self, pixels: [f64; 2]) -> Axis {
+        Axis { range: self.range, pixels, logarithmic: self.logarithmic }
     }
 
     /// Where a setting is plotted.
@@ -77,12 +82,7 @@ impl FactorScale {
     }
 
     fn framed(&self, drawing: &mut Drawing, y: [f64; 2], title: &str, logarithmic: bool) -> Frame {
-        let ticks = Axis {
-            range: self.range,
-            pixels: [0.0, drawing.size.0],
-            logarithmic: self.logarithmic,
-        }
-        .ticks(64.0);
+        let ticks = self.axis([0.0, drawing.size.0]).ticks(64.0);
         let marks: Vec<f64> = ticks.into_iter().filter(|tick| self.place(*tick) == *tick).collect();
         let layout = Layout {
             x: self.range,
