@@ -82,3 +82,51 @@ fn names_cannot_steer_the_terminal() {
     let (_, table, _) = run(&["evaluate", "-"], &SCENARIO.replace("\"B\"", r#""B\u001b[2J""#));
     assert!(table.contains("[2J") && !table.contains('\u{1b}'));
 }
+
+/// A straight line, for which log det M is the log of the variance of x.
+const LINE: &str = r#"{
+    "version": 1,
+    "model": {
+        "kind": "regression", "formula": "a + b*x", "family": "normal",
+        "factors": [{"name": "x", "min": 0, "max": 4}]
+    },
+    "parameters": [
+        {"name": "a", "prior": {"kind": "fixed", "value": 1}},
+        {"name": "b", "prior": {"kind": "fixed", "value": 1}}
+    ]
+}"#;
+
+fn with_table(name: &str, table: &str, scenario: &str) -> (i32, String, String) {
+    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::write(&file, table).unwrap();
+    run(&["evaluate", "-", "--json", "--designs", file.to_str().unwrap()], scenario)
+}
+
+#[test]
+fn a_table_replaces_the_designs_and_its_notes_go_to_standard_error() {
+    let own = LINE.replace("\"version\": 1", r#""version": 1, "designs": [{"name": "own"}]"#);
+    for scenario in [LINE, &own] {
+        let (code, output, notes) =
+            with_table("ends.csv", "X;N;cage\n0,5;3;a\n3,5;3;b\n", scenario);
+        let designs = &serde_json::from_str::<Value>(&output).unwrap()["designs"];
+        assert_eq!((code, designs.as_array().unwrap().len()), (0, 1));
+        assert_eq!((&designs[0]["name"], &designs[0]["runs"]), (&"ends".into(), &6.into()));
+        let value = designs[0]["expected_utility"]["value"].as_f64().unwrap();
+        assert!((value - 2.25f64.ln()).abs() < 1e-12);
+        assert!(notes.contains("ends.csv: Left out column “cage”."), "{notes}");
+    }
+}
+
+#[test]
+fn a_bad_table_exits_with_two_and_names_the_cell() {
+    for ((code, output, message), words) in [
+        (with_table("bad.csv", "x,n\n0,3\nhigh,3\n", LINE), "bad.csv: row 3, column 1 (x): “high”"),
+        (with_table("counts.csv", "x,animals\n0,3\n4,3\n", LINE), "may be the runs"),
+        (with_table("any.csv", "x\n0\n", SCENARIO), "needs a regression model"),
+        (run(&["evaluate", "-", "--designs", "none.csv"], LINE), "cannot read none.csv"),
+        (run(&["evaluate", "-", "--designs", "-"], ""), "not both"),
+    ] {
+        assert_eq!((code, output.as_str()), (2, ""));
+        assert!(message.contains(words), "{message}");
+    }
+}

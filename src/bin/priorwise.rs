@@ -10,9 +10,10 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 use priorwise::{
     analysis::{self, Checks, Comparison},
+    import::{self, Imported, Purpose},
     problem::Problem,
     report,
-    scenario::{Fault, Scenario, limits, link},
+    scenario::{Design, Fault, Scenario, limits, link},
     search::{Answer, Job, Question, Request},
 };
 use serde::Serialize;
@@ -34,6 +35,9 @@ enum Command {
         /// Print JSON instead of a table
         #[arg(long)]
         json: bool,
+        /// Score the designs in a CSV, TSV or xlsx file instead, or - for standard input
+        #[arg(long, value_name = "TABLE")]
+        designs: Option<String>,
         /// Each step allows 8 times the work, and aims for an error 100 times smaller
         #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=4))]
         effort: u8,
@@ -80,21 +84,33 @@ fn main() -> ExitCode {
         }
         Ok(_) => ExitCode::SUCCESS,
         Err(faults) => {
-            for fault in faults {
-                eprintln!("priorwise: {}", fault.to_string().replace(char::is_control, "\u{fffd}"));
-            }
+            faults.iter().for_each(|fault| tell(&fault.to_string()));
             ExitCode::from(2)
         }
     }
+}
+
+/// Text from a file must not steer the terminal.
+fn tell(message: &str) {
+    eprintln!("priorwise: {}", message.replace(char::is_control, "\u{fffd}"));
 }
 
 fn run(command: Command) -> Result<String, Vec<Fault>> {
     let (Command::Evaluate { scenario, .. }
     | Command::Optimize { scenario, .. }
     | Command::Link { scenario, .. }) = &command;
-    let scenario = read(scenario).map_err(|fault| vec![fault])?;
+    if matches!(&command, Command::Evaluate { designs: Some(it), .. } if it == "-" && it == scenario)
+    {
+        return Err(vec![Fault::whole(
+            "standard input can hold the scenario or the table, not both",
+        )]);
+    }
+    let mut scenario = read(scenario).map_err(|fault| vec![fault])?;
     Ok(match command {
-        Command::Evaluate { json, effort, .. } => {
+        Command::Evaluate { json, effort, designs, .. } => {
+            if let Some(path) = designs {
+                scenario.designs = imported(&path, &scenario)?;
+            }
             let (comparison, checks) = analysis::evaluate(scenario.clone(), effort)?;
             match json {
                 true => line(&Evaluation { comparison, checks }),
@@ -138,17 +154,42 @@ fn search(request: Request) -> Answer {
     answer
 }
 
-fn read(argument: &str) -> Result<Scenario, Fault> {
-    let is_link = link::value(argument, "s").is_some() || argument.contains("://");
-    let source: io::Result<Box<dyn Read>> = match argument {
+/// The designs in a table. What the reader assumed or left out goes to standard error.
+fn imported(path: &str, scenario: &Scenario) -> Result<Vec<Design>, Vec<Fault>> {
+    // A fault of the model would otherwise be blamed on the table.
+    Problem::new(&Scenario { designs: Vec::new(), ..scenario.clone() })?;
+    let bytes = contents(path).map_err(|fault| vec![fault])?;
+    let reading = import::read(&bytes, path, scenario, Purpose::Designs, None);
+    let placed = |message: &String| format!("{path}: {message}");
+    match reading.result {
+        Ok(Imported::Designs(designs)) => {
+            reading.notes.iter().for_each(|note| tell(&placed(note)));
+            Ok(designs)
+        }
+        Ok(Imported::Draws(_)) => unreachable!("designs were asked for"),
+        Err(messages) => Err(messages.iter().map(placed).map(Fault::whole).collect()),
+    }
+}
+
+/// The bytes of a file, or of standard input for `-`.
+fn contents(path: &str) -> Result<Vec<u8>, Fault> {
+    let source: io::Result<Box<dyn Read>> = match path {
         "-" => Ok(Box::new(io::stdin())),
-        _ if is_link && !std::path::Path::new(argument).exists() => return link::decode(argument),
         path => File::open(path).map(|file| Box::new(file) as _),
     };
     let mut bytes = Vec::new();
     // One byte past the limit is enough to refuse.
     (source.and_then(|source| source.take(limits::BYTES.most as u64 + 1).read_to_end(&mut bytes)))
-        .map_err(|error| Fault::whole(format!("cannot read {argument}: {error}")))?;
+        .map_err(|error| Fault::whole(format!("cannot read {path}: {error}")))?;
+    Ok(bytes)
+}
+
+fn read(argument: &str) -> Result<Scenario, Fault> {
+    let is_link = link::value(argument, "s").is_some() || argument.contains("://");
+    if is_link && !std::path::Path::new(argument).exists() {
+        return link::decode(argument);
+    }
+    let bytes = contents(argument)?;
     // A link too long for an argument can come through a pipe or a file.
     match std::str::from_utf8(&bytes).map(str::trim) {
         Ok(text) if !text.contains('{') && link::value(text, "s").is_some() => link::decode(text),

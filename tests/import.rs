@@ -1,0 +1,548 @@
+//! Tables as people and their programs write them: each gives the right numbers, or says why not.
+
+use std::io::{Cursor, Write};
+
+use priorwise::{
+    import::{Imported, Purpose, Reading, Role, read},
+    problem::Problem,
+    scenario::{Entry, JointPrior, Scale, Scenario},
+};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
+use serde_json::{Value, json};
+use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
+
+fn model(factors: Value) -> Scenario {
+    let prior = json!({"kind": "fixed", "value": 1});
+    let parameters = ["a", "K", "k", "theta1"].map(|name| json!({"name": name, "prior": prior}));
+    let formula = format!("a + K*{}", factors[0]["name"].as_str().unwrap());
+    let model =
+        json!({"kind": "regression", "formula": formula, "family": "normal", "factors": factors});
+    serde_json::from_value(json!({"version": 1, "model": model, "parameters": parameters})).unwrap()
+}
+
+fn doses() -> Scenario {
+    model(json!([{"name": "dose", "min": 0, "max": 5000, "label": "Daily dose", "unit": "mg/kg"}]))
+}
+
+fn two() -> Scenario {
+    model(json!([{"name": "x", "min": -9, "max": 9}, {"name": "y", "min": -9, "max": 9}]))
+}
+
+fn reading(table: impl AsRef<[u8]>, scenario: &Scenario) -> Reading {
+    read(table.as_ref(), "tables/plan.csv", scenario, Purpose::Designs, None)
+}
+
+fn joined(entries: &[Entry]) -> String {
+    entries.iter().map(Entry::to_string).collect::<Vec<_>>().join("/")
+}
+
+/// Such as "A: 0×2 5×3; B: 0@0.5 5@0.5", with runs after × and weights after @; or the messages.
+fn summary(reading: &Reading, scenario: &Scenario) -> String {
+    let designs = match &reading.result {
+        Ok(Imported::Designs(designs)) => designs,
+        Ok(draws) => panic!("{draws:?}"),
+        Err(messages) => return format!("refused: {}", messages.join("\n")),
+    };
+    assert!(Problem::new(&Scenario { designs: designs.clone(), ..scenario.clone() }).is_ok());
+    let designs = designs.iter().map(|design| {
+        let (sign, amounts) = match (&design.runs, &design.weights) {
+            (Some(runs), None) => ('×', runs),
+            (None, Some(weights)) => ('@', weights),
+            _ => panic!("{design:?}"),
+        };
+        let points = design.points.as_ref().unwrap().iter().zip(amounts);
+        let points: Vec<_> = points.map(|(x, n)| format!("{}{sign}{n}", joined(x))).collect();
+        format!("{}: {}", design.name, points.join(" "))
+    });
+    designs.collect::<Vec<_>>().join("; ")
+}
+
+/// Reports every table that is misread, not just the first.
+#[track_caller]
+fn assert_reads(scenario: &Scenario, cases: &[(&str, &str)]) {
+    let wrong = cases.iter().filter_map(|(table, expected)| {
+        let found = summary(&reading(table, scenario), scenario);
+        (found != *expected).then(|| format!("{table:?}\n  gave {found}\n  not  {expected}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[track_caller]
+fn assert_all_read(scenario: &Scenario, tables: &[&str], expected: &str) {
+    assert_reads(scenario, &tables.iter().map(|table| (*table, expected)).collect::<Vec<_>>());
+}
+
+#[track_caller]
+fn assert_refused<T: AsRef<[u8]>>(scenario: &Scenario, cases: &[(T, &str)]) {
+    let wrong = cases.iter().filter_map(|(table, words)| {
+        let found = summary(&reading(table, scenario), scenario);
+        let is_right = found.starts_with("refused") && found.contains(words);
+        (!is_right).then(|| format!("gave {found:.400}\n  not {words}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[track_caller]
+fn assert_noted(reading: &Reading, words: &str) {
+    assert!(reading.result.is_ok(), "{reading:?}");
+    assert!(reading.notes.iter().any(|note| note.contains(words)), "{:?}", reading.notes);
+}
+
+const CLEAN: &str = "plan: 0×4 2.5×3 10×5";
+
+#[test]
+fn the_forms_of_a_text_file_give_one_design() {
+    let forms = [
+        "dose,runs\n0,4\n2.5,3\n10,5\n",
+        "dose\tn\n0\t4\n2.5\t3\n10\t5",
+        "dose;runs\n0;4\n2,5;3\n10;5\n",
+        "sep=;\ndose;runs\n0;4\n2,5;3\n10;5\n",
+        "dose,runs\n0,4\n\"2,5\",3\n10,5\n",
+        "\u{feff}dose,runs\r\n0,4\r\n2.5,3\r\n10,5\r\n",
+        "dose,runs\r0,4\r2.5,3\r10,5\r",
+        " DOSE\u{a0}, Runs \n 0 , 4\n2.5\u{a0},3\n10,5 \n",
+        "N,Daily  Dose\n4,0\n3,2.5\n5,10\n",
+        "Dose (mg/kg),n\n0,4\n2.5,3\n10,5\n",
+        "dose [MG / KG],n\n0,4\n2.5,3\n10,5\n",
+        "dose_mg_kg,n\n0,4\n2.5,3\n10,5\n",
+        "dose,n\nmg/kg,\n0,4\n2.5,3\n10,5\n",
+        "dose,n\n0 mg/kg,4\n2.5mg/kg,3\n10 mg/kg,5\n",
+        "\"\",\"dose\",\"runs\"\n\"1\",0,4\n\"2\",2.5,3\n\"3\",10,5\n",
+        "\"dose\" \"runs\"\n\"1\" 0 4\n\"2\" 2.5 3\n\"3\" 10 5\n",
+        "  dose runs\n1  0.0    4\n2  2.5    3\n3 10.0    5\n",
+        "#,dose,runs\n1,0,4\n2,2.5,3\n3,10,5\n",
+        "# runs,dose\n4,0\n3,2.5\n5,10\n",
+        "Study 12; dose finding, 2024\nDose\n\ndose,runs\n0,4\n2.5,3\n10,5\n",
+        ",,\n,dose,runs,\n,,\n,0,4,\n\n,2.5,3,\n,10,5,\n,,\n",
+        "dose,runs\n\"0\",\"4.0\"\n'2.5,=\"3\"\n1E+01,+5\n",
+        "dose, runs\n0, \"4\"\n2.5, \"3\"\n10, \"5\"\n",
+        "dose,runs\n0,4\n2.5,3\n10,5\nTotal,12\n\nSource: pilot study\n",
+        "group,dose,runs\na,0,4\nb,2.5,3\nc,10,5\nSum,12.5,12\n",
+        "dose,runs,notes\n0,4,\"vehicle,\nonly\"\n2.5,3\n10,5,top\n",
+        "dose,runs,weight\n0,4,33%\n2.5,3,25%\n10,5,42%\n",
+        "dose\t0\t2.5\t10\nn\t4\t3\t5\n",
+        "0\t4\n2.5\t3\n10\t5\n",
+        "0,4\n2.5,3\n10,5\n",
+    ];
+    assert_all_read(&doses(), &forms, CLEAN);
+    let units = || "\u{feff}Dose\tRuns\r\n0\t4\r\n2,5\t3\r\n10\t5\r\n".encode_utf16();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = units().flat_map(order).collect();
+        assert_eq!(summary(&reading(bytes, &doses()), &doses()), CLEAN);
+    }
+}
+
+#[test]
+fn bare_doses_are_one_run_each() {
+    let forms = [
+        "0\n0.5\n1.5\n10",
+        "0\n0,5\n1,5\n10\n",
+        "dose\n0,0\n0,5\n1,5\n10,0\n",
+        "Dose, mg/kg\n0\n0,5\n1,5\n10\n",
+        "My plan, second draft\n\ndose\n0\n0,5\n1,5\n10\n",
+        "dose\n0\n\"0,5\"\n\"1,5\"\n10\n",
+        "0,0\n0,5\n1,5\n10,0\n",
+        "0, 0.5, 1.5, 10",
+        "0 0,5 1,5 10",
+        "0\t0.5\t1.5\t10\r\n",
+        "\"dose\"\n\"1\",0\n\"2\",0.5\n\"3\",1.5\n\"4\",10\n",
+        ",dose\n0,0\n1,0.5\n2,1.5\n3,10\n",
+    ];
+    assert_all_read(&doses(), &forms, "plan: 0×1 0.5×1 1.5×1 10×1");
+    assert_reads(
+        &doses(),
+        &[
+            ("dose\n5\n0\n5.0\n-0\n5\n", "plan: 5×3 0×2"),
+            ("1 000\n2 500\n", "plan: 1000×1 2500×1"),
+            ("dose\n1,5\n2,5\n", "plan: 1.5×1 2.5×1"),
+        ],
+    );
+    assert_reads(&two(), &[("1,5\n2,5\n", "plan: 1/5×1 2/5×1"), ("y;x\n−1;2\n", "plan: 2/-1×1")]);
+    assert_refused(
+        &doses(),
+        &[
+            ("1,5\n2,5\n", "row 1, column 1: “1,5” could be one number, or a setting and its runs"),
+            ("1\t10\n2\t30\n3\t100\n", "there is no header"),
+            ("5\t10\n5\t30\n", "there is no header"),
+            ("control\n1\n3\n", "row 1, column 1: “control” is not a number; write 0"),
+        ],
+    );
+}
+
+#[test]
+fn a_thousands_mark_is_decided_by_the_file_or_refused() {
+    assert_reads(
+        &doses(),
+        &[
+            ("dose\n0.5\n1,500\n", "plan: 0.5×1 1500×1"),
+            ("dose\n0,5\n1,500\n", "plan: 0.5×1 1.5×1"),
+            ("dose\n0,5\n1.500\n", "plan: 0.5×1 1500×1"),
+            ("dose\n0.125\n1.500\n", "plan: 0.125×1 1.5×1"),
+            ("dose;n\n1.234,5;1.000\n", "plan: 1234.5×1000"),
+            ("dose,n\n\"1,234.5\",\"1,000\"\n", "plan: 1234.5×1000"),
+            ("dose\tweight\n1,500\t0,5\n", "plan: 1.5@0.5"),
+            ("dose,n\n1.500,2\n", "plan: 1.5×2"),
+            ("dose;n\n1,500;2\n", "plan: 1.5×2"),
+        ],
+    );
+    assert_refused(
+        &doses(),
+        &[
+            ("dose\n10\n1,500\n", "row 3, column 1 (dose): “1,500” could mean 1500 or 1.5"),
+            ("dose\n10\n1.500\n", "“1.500” could mean 1500 or 1.5"),
+            ("dose;n\n1.500;2\n", "could mean"),
+            ("dose,n\n\"1,500\",2\n", "could mean"),
+            ("dose;n\n1;1,000\n", "could mean"),
+            ("dose\n0.5\n0,5\n1,500\n", "could mean"),
+            ("dose,n\n1,4\n2,5,3\n", "row 3, column 3: the row has more cells than the header"),
+            ("dose,n\n1,5,4\n2,5,3\n", "more cells than the header"),
+        ],
+    );
+}
+
+#[test]
+fn percentages_follow_the_unit_or_the_range() {
+    let shares = ["dose,weight\n0,7%\n1,93 %\n", "dose;Weight (%)\n0;7\n1;93,0\n"];
+    assert_all_read(&doses(), &shares, "plan: 0@0.07 1@0.93");
+    assert_reads(&doses(), &[("10\t7%\n50\t93%", "plan: 10@0.07 50@0.93")]);
+    let factor = |max: f64, unit: Option<&str>| {
+        model(json!([{"name": "c", "min": 0, "max": max, "unit": unit}]))
+    };
+    let tables = ["c\n0%\n5%\n", "c (%)\n0\n5\n"];
+    assert_all_read(&factor(20.0, Some("%")), &tables, "plan: 0×1 5×1");
+    assert_all_read(&factor(100.0, None), &tables, "plan: 0×1 5×1");
+    assert_all_read(&factor(1.0, None), &tables, "plan: 0×1 0.05×1");
+    assert_refused(&factor(20.0, None), &[(tables[0], "5% could mean 5 or 0.05")]);
+    assert_refused(
+        &doses(),
+        &[
+            ("dose\n5%\n", "the scenario has dose in “mg/kg”"),
+            ("dose,n\n5,50%\n", "shares belong in a column named “weight”"),
+            ("dose,weight\n5,50%\n9,50\n", "row 3, column 2 (weight): 50 stands among"),
+        ],
+    );
+}
+
+#[test]
+fn one_file_holds_several_designs() {
+    let forms = [
+        "design,dose,runs\nA,0,2\nB,1,3\nA,5,2\n",
+        "design,dose,runs\nA,0,2\n,5,2\nB,1,3\n",
+        "design,dose,runs\nA\n,0,2\n,5,2\nTotal,,4\nB\n,1,3\n",
+        "design,dose,runs\nA,0,2\nA ,5,2\ndesign,dose,runs\nB,1,3\n",
+        "dose,Design\n0,A\n5,A\n1,B\n0,A\n5,A\n1,B\n1,B\n",
+    ];
+    assert_all_read(&doses(), &forms, "A: 0×2 5×2; B: 1×3");
+    assert_refused(
+        &doses(),
+        &[
+            ("design,dose\n,0\nA,1\n", "row 2, column 1 (design): the first row needs"),
+            ("dose,n\n0,1\n\ndose,n\n5,1\n", "row 4, column 1 (dose): the header is repeated"),
+        ],
+    );
+}
+
+#[test]
+fn exports_read_back() {
+    assert_reads(
+        &two(),
+        &[
+            (
+                "design,x,y,runs,weight\n'=A1,-1,1e-7,2,\n\"'@b, \"\"c\"\"\",'-1,0,,0.5\n#1,0,0,1,\n",
+                "=A1: -1/1e-7×2; @b, \"c\": -1/0@0.5; #1: 0/0×1",
+            ),
+            ("run,x,y,response\n1,0,1,\n2,5,1,\n3,0,1,\n", "plan: 0/1×2 5/1×1"),
+            ("run,x,y,response\n7,0,1,12\n8,5,1,3\n", "plan: 0/1×1 5/1×1"),
+        ],
+    );
+    let nitrogen = model(json!([{"name": "N", "min": 0, "max": 9}]));
+    assert_reads(&nitrogen, &[("n,N\n2,5\n", "plan: 5×2"), ("n\n5\n", "plan: 5×1")]);
+    let weight = model(json!([{"name": "weight", "min": 0, "max": 9}]));
+    assert_reads(&weight, &[("weight,weight\n5,1\n", "plan: 5@1")]);
+}
+
+#[test]
+fn a_column_that_may_be_counts_is_never_dropped_unasked() {
+    let tables = ["animals", "Replicates", "n per group", "Tiere", "run"];
+    let tables = tables.map(|name| (format!("dose,{name}\n0,8\n5,8\n"), "may be the runs"));
+    assert_refused(&doses(), &tables);
+    let table = tables[0].0.as_bytes();
+    let with = |roles: &[Role]| read(table, "", &doses(), Purpose::Designs, Some(roles));
+    assert_eq!(summary(&with(&[Role::Value(0), Role::Runs]), &doses()), "Imported: 0×8 5×8");
+    assert_noted(&with(&[Role::Value(0), Role::Ignored]), "Left out column “animals”");
+    for roles in [&[Role::Value(0)][..], &[Role::Value(0); 2], &[Role::Value(0), Role::Value(1)]] {
+        assert!(with(roles).result.is_err());
+    }
+    let harmless = reading("dose,cage,weight (g)\n0,8,210.5\n5,9,190.1\n", &doses());
+    assert_eq!(summary(&harmless, &doses()), "plan: 0×1 5×1");
+    assert_noted(&harmless, "“cage” and “weight (g)”");
+    assert_noted(&harmless, "each row is one run");
+}
+
+#[test]
+fn the_preview_shows_the_columns_for_the_user_to_match() {
+    let table = b"Conc (uM)\t\t\n1\t\ta\n2,5\t\tb\n";
+    let first = reading(table, &doses());
+    let names: Vec<_> = first.columns.iter().map(|it| (&*it.name, it.unit.as_deref())).collect();
+    assert_eq!(names, [("Conc (uM)", Some("uM")), ("Column 3", None)]);
+    assert_eq!((first.rows, &first.columns[0].sample), (2, &vec!["1".into(), "2,5".into()]));
+    assert!(first.result.unwrap_err()[0].contains("no column for dose"));
+    let second = read(table, "", &doses(), Purpose::Designs, Some(&[Role::Value(0), Role::Design]));
+    assert_eq!(summary(&second, &doses()), "a: 1×1; b: 2.5×1");
+    assert_noted(&second, "as dose in mg/kg, without converting");
+}
+
+#[test]
+fn a_setting_outside_the_range_is_noted_with_its_place() {
+    let reading = reading("Plan\n\nn,dose\n1,5\n1,6000\n1,-1\n", &doses());
+    assert_noted(&reading, "row 5, column 2 (dose): 6000 is outside the range of dose, 0 to 5000");
+    assert_noted(&reading, "as is 1 more");
+}
+
+#[test]
+fn a_bad_cell_is_named_with_its_row_column_and_cause() {
+    assert_refused(
+        &doses(),
+        &[
+            ("t\r\rdose,n\r\r1,2\r\r\r1O,2\r", "row 8, column 1 (dose): “1O” cannot be read"),
+            ("dose,n\n1,2.5\n", "row 2, column 2 (n): runs are whole numbers"),
+            ("dose,n\n1,\n", "row 2, column 2 (n): the cell is empty"),
+            ("dose,n\n1,2\n,2\n", "row 3, column 1 (dose): the cell is empty"),
+            ("dose,n\n1,0\n", "has 0 here"),
+            ("dose,weight\n1,-1\n", "cannot be negative"),
+            ("dose,n,weight\n1,1,9\n2,9,1\n", "the weights and the runs disagree"),
+            ("dose\n1\n#N/A\n2\n", "row 3, column 1 (dose): “#N/A” is a spreadsheet error"),
+            ("dose\n1\n\nControl\n", "write 0"),
+            ("dose\n1\nNaN\ninf\n1e999\n", "row 5"),
+            ("dose\n1-3\n", "not a number"),
+            ("dose (µg/kg)\n1\n", "row 1, column 1 (dose (µg/kg)): the unit is “µg/kg”"),
+            ("dose\n1 g/kg\n", "give a number in “mg/kg”"),
+            ("dose,Dose\n1,2\n", "column 1 is also dose"),
+            ("dose,n,note\n1,2,\"\n3,4,\"\n5,6,\n", "row 2, column 3: a quotation mark opens"),
+            ("dose,n\n", "no rows"),
+            ("", "no rows"),
+        ],
+    );
+    assert_refused(
+        &doses(),
+        &[
+            (&b"design,dose\nB\xe4r,1\n"[..], "not UTF-8"),
+            (b"d\0o\0s\0e\0", "not UTF-8"),
+            (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old .xls workbook"),
+            (b"PK\x03\x04 cut off", "cannot be read as an .xlsx workbook"),
+        ],
+    );
+    assert_refused(&two(), &[("x,n\n1,2\n", "no column for y"), ("x (log10),y\n1,1", "logarithm")]);
+    let total = Scenario { scale: Scale::Total, ..doses() };
+    assert_refused(&total, &[("dose,weight\n1,1\n", "needs whole runs")]);
+    let messages = reading(format!("dose,n\n{}", "a,b\n".repeat(50)), &doses()).result.unwrap_err();
+    assert!(messages.len() == 10 && messages[9].starts_with("row 6, column 2"), "{messages:?}");
+}
+
+fn workbook(fill: impl FnOnce(&mut Worksheet)) -> Workbook {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    sheet.write(0, 0, "A title").unwrap().write_row(2, 1, ["Dose", "n"]).unwrap();
+    sheet.write_row_matrix(3, 1, [[0.0, 4.0], [2.5, 3.0], [10.0, 5.0]]).unwrap();
+    fill(sheet);
+    workbook
+}
+
+fn xlsx(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+    workbook(fill).save_to_buffer().unwrap()
+}
+
+/// The workbook as a program that cannot calculate writes it: with no result where 30 was.
+fn without_result(bytes: Vec<u8>) -> Vec<u8> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).unwrap();
+    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
+    let names: Vec<String> = archive.file_names().map(|name| name.unwrap().into()).collect();
+    for name in names {
+        let text = std::io::read_to_string(archive.by_name(&name).unwrap()).unwrap();
+        copy.start_file(name, SimpleFileOptions::default()).unwrap();
+        copy.write_all(text.replace("<v>30</v>", "<v></v>").as_bytes()).unwrap();
+    }
+    copy.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_workbook_gives_the_same_design() {
+    let percent = Format::new().set_num_format("0.0%");
+    let summary = |bytes, scenario: &Scenario| summary(&reading(bytes, scenario), scenario);
+    for bytes in [
+        xlsx(|_| {}),
+        xlsx(|it| _ = it.write(4, 1, " 2,5").unwrap().write(4, 2, "3")),
+        xlsx(|it| _ = it.write(5, 1, Formula::new("=B5*4").set_result("10"))),
+        xlsx(|it| _ = it.write(1_048_575, 16_383, "stray").unwrap().write_blank(9, 1, &percent)),
+    ] {
+        assert_eq!(summary(bytes, &doses()), CLEAN);
+    }
+    let exact = xlsx(|it| _ = it.write(4, 1, "2,5").unwrap().write(5, 1, 1.125));
+    assert_eq!(summary(exact, &doses()), "plan: 0×4 2.5×3 1.125×5");
+    let merged = xlsx(|it| {
+        it.write(2, 0, "design").unwrap().write(5, 0, 2).unwrap();
+        it.merge_range(3, 0, 4, 0, "low", &Format::new()).unwrap();
+    });
+    assert_eq!(summary(merged, &doses()), "low: 0×4 2.5×3; 2: 10×5");
+    let shown = xlsx(|it| {
+        it.write_with_format(4, 1, 0.07, &percent).unwrap();
+        it.write_with_format(5, 1, 10, &Format::new().set_num_format("0\"%\"")).unwrap();
+    });
+    let scenario = model(json!([{"name": "dose", "min": 0, "max": 20, "unit": "%"}]));
+    assert_eq!(summary(shown, &scenario), "plan: 0×4 7×3 10×5");
+}
+
+#[test]
+fn a_workbook_s_dates_errors_and_other_sheets_are_named() {
+    let (date, format) =
+        (ExcelDateTime::from_ymd(2024, 5, 2).unwrap(), Format::new().set_num_format("d-mmm"));
+    let with_sheet = |header: &str| {
+        let mut workbook = workbook(|_| {});
+        workbook.add_worksheet().write_row(0, 0, [header, "n"]).unwrap().write(1, 0, 1).unwrap();
+        workbook.worksheets_mut().swap(0, 1);
+        workbook.save_to_buffer().unwrap()
+    };
+    assert_refused(
+        &doses(),
+        &[
+            (
+                xlsx(|it| _ = it.write_with_format(4, 1, &date, &format)),
+                "row 5, column 2 (Dose): “2024-05-02” is a date",
+            ),
+            (
+                xlsx(|it| _ = it.write(4, 2, Formula::new("=1/0").set_result("#DIV/0!"))),
+                "row 5, column 3 (n): “#DIV/0!” is a spreadsheet error",
+            ),
+            (
+                without_result(xlsx(|it| {
+                    _ = it.write(6, 1, Formula::new("=B6*3").set_result("30"))
+                })),
+                "row 7, column 2: the formula has no saved value",
+            ),
+            (with_sheet("dose"), "could each be the table"),
+        ],
+    );
+    let reading = reading(with_sheet("cost"), &doses());
+    assert_eq!(summary(&reading, &doses()), CLEAN);
+    assert_noted(&reading, "Left out sheet “Sheet2”, and read “Sheet1”");
+}
+
+fn draws(table: &str, roles: Option<&[Role]>) -> Result<JointPrior, String> {
+    match read(table.as_bytes(), "", &doses(), Purpose::Draws, roles).result {
+        Ok(Imported::Draws(draws)) => Ok(draws),
+        other => Err(other.unwrap_err().join("\n")),
+    }
+}
+
+fn rows(draws: &JointPrior) -> Vec<String> {
+    draws.rows.iter().map(|row| joined(row)).collect()
+}
+
+#[test]
+fn stan_s_output_gives_its_draws_after_warm_up() {
+    let chain = |draws: &str| {
+        format!(
+            "# model = \"pilot\n#     save_warmup = 1\nlp__,a__,k,theta.1,K,y_rep.1\n-9,0,9,9,9,0\n\
+             # Adaptation terminated\n# 0.5, 0.3, 1\n{draws}#\n#  Elapsed Time: 0.1 seconds\n"
+        )
+    };
+    let table = chain("-7,1,1.125,-2e-3,3,nan\n") + &chain("-7,1,4,5,6,inf\n");
+    let found = draws(&table, None).unwrap();
+    assert_eq!(
+        (&found.parameters[..], &found.weights),
+        (&["K", "k", "theta1"].map(String::from)[..], &None)
+    );
+    assert_eq!(rows(&found), ["3/1.125/-0.002", "6/4/5"]);
+    let message = draws(&chain("-7,1,nan,1,1,1\n"), None).unwrap_err();
+    assert_eq!(message, "row 7, column 3 (k): “nan” is not a number");
+}
+
+#[test]
+fn draws_may_have_weights_and_other_names() {
+    let found = draws("\"b[1]\",\"b[2]\",weight\n1,2,0.25\n1,2,0.75\n", None);
+    assert!(found.unwrap_err().contains("no column for a, K, k and theta1"));
+    let roles = [Role::Value(2), Role::Value(0), Role::Weight];
+    let found = draws("\"b[1]\",\"b[2]\",weight\n1,2,0.25\n1,2,0.75\n", Some(&roles)).unwrap();
+    assert_eq!((found.parameters.join(" "), rows(&found)), ("a k".into(), vec!["2/1".into(); 2]));
+    assert_eq!(joined(&found.weights.unwrap()), "0.25/0.75");
+    assert!(draws("a,.log_weight\n1,-2\n", None).unwrap_err().contains("logarithms of weights"));
+    assert!(draws("a,weight\n1,0\n", None).unwrap_err().contains("above zero"));
+}
+
+#[test]
+fn tables_are_read_up_to_the_limits_and_refused_past_them() {
+    let lines = |header: &str, count: usize, line: &dyn Fn(usize) -> String| {
+        (0..count).fold(format!("{header}\n"), |table, i| table + &line(i) + "\n")
+    };
+    let found = draws(&lines("a,k", 100_000, &|i| format!("{i},0.5")), None).unwrap();
+    assert_eq!((found.rows.len(), joined(&found.rows[99_999])), (100_000, "99999/0.5".into()));
+    let runs = reading(lines("dose", 100_000, &|i| (i % 10_000).to_string()), &doses());
+    let runs = summary(&runs, &doses());
+    assert!(runs.starts_with("plan: 0×10 1×10 ") && runs.ends_with(" 9999×10"));
+
+    let mut bomb = ZipWriter::new(Cursor::new(Vec::new()));
+    bomb.start_file("xl/sharedStrings.xml", SimpleFileOptions::default()).unwrap();
+    (0..101).for_each(|_| bomb.write_all(&vec![b' '; 1_000_000]).unwrap());
+    assert_refused(
+        &doses(),
+        &[
+            (lines("dose", 100_001, &|_| "1".into()).into_bytes(), "100,000 rows"),
+            (lines("dose", 200_000, &|_| "1".into()).into(), "100,000 rows"),
+            (lines("dose", 10_001, &|i| i.to_string()).into(), "row 10002: “plan” is past the"),
+            (lines("design,dose", 21, &|i| format!("d{i},1")).into(), "20 designs"),
+            ("1,".repeat(20_000).into(), "16,384 columns"),
+            (vec![b'1'; 20_000_001], "20 MB"),
+            (bomb.finish().unwrap().into_inner(), "100 MB when unpacked"),
+        ],
+    );
+}
+
+#[test]
+fn any_text_gives_valid_designs_or_a_message() {
+    let pieces = [
+        "dose",
+        "x",
+        "y",
+        "n",
+        "weight",
+        "design",
+        "Total",
+        "1",
+        "0",
+        "2,5",
+        "1.500",
+        "%",
+        "é",
+        "e",
+        "−",
+        "\n",
+        "\n",
+        "\n",
+        "\r",
+        ",",
+        ",",
+        ";",
+        "\t",
+        " ",
+        "\"",
+        "#",
+        "(",
+        ")",
+        "'",
+        "# Adaptation terminated",
+    ];
+    let (mut random, mut accepted) = (ChaCha8Rng::seed_from_u64(1), 0);
+    for scenario in [doses(), two()].iter().cycle().take(4000) {
+        let length = random.random_range(0..16);
+        let table: String =
+            (0..length).map(|_| pieces[random.random_range(0..pieces.len())]).collect();
+        let found = summary(&reading(&table, scenario), scenario);
+        assert_ne!(found, "refused: ", "{table:?}");
+        accepted += usize::from(!found.starts_with("refused"));
+        assert_ne!(draws(&table, None), Err(String::new()));
+    }
+    assert!(accepted > 10, "{accepted}");
+}
