@@ -12,16 +12,20 @@ pub const VERSION: u32 = 1;
 /// Rows of cells. Large tables sit behind an [`Arc`], so that undo steps share them.
 pub type Table = Vec<Vec<Entry>>;
 
+/// A model, a prior on its parameters, and the designs to compare.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a scenario object")]
 pub struct Scenario {
     #[serde(deserialize_with = "super::file::version")]
+    #[cfg_attr(feature = "cli", schemars(range(min = 1, max = VERSION)))]
     pub version: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,
     pub model: Model,
+    #[cfg_attr(feature = "cli", schemars(length(max = super::limits::PARAMETERS.most)))]
     pub parameters: Vec<Parameter>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub joint_prior: Option<JointPrior>,
@@ -30,6 +34,7 @@ pub struct Scenario {
     #[serde(default, skip_serializing_if = "is_default")]
     pub criterion: Criterion,
     #[serde(default)]
+    #[cfg_attr(feature = "cli", schemars(length(max = super::limits::DESIGNS.most)))]
     pub designs: Vec<Design>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub scale: Scale,
@@ -44,6 +49,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[serde(expecting = "a model object with a `kind`")]
 pub enum Model {
@@ -57,6 +63,7 @@ pub enum Model {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Regression {
     /// The predictor; the mean is its inverse link.
@@ -64,6 +71,7 @@ pub struct Regression {
     pub family: Family,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<Link>,
+    #[cfg_attr(feature = "cli", schemars(length(max = super::limits::FACTORS.most)))]
     pub factors: Vec<Factor>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sd: Option<Formula>,
@@ -72,6 +80,7 @@ pub struct Regression {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Family {
     Normal,
@@ -81,6 +90,7 @@ pub enum Family {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Link {
     Identity,
@@ -92,6 +102,7 @@ pub enum Link {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Factor {
     pub name: String,
@@ -108,6 +119,7 @@ pub struct Factor {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Parameter {
     pub name: String,
@@ -125,6 +137,7 @@ pub struct Parameter {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 #[serde(expecting = "a prior object with a `kind`")]
 pub enum Prior {
@@ -176,15 +189,17 @@ pub enum Prior {
         mode: Entry,
         max: Entry,
     },
-    /// A column of the scenario's [`JointPrior`].
+    /// A column of the scenario's `joint_prior`.
     Joint {},
 }
 
 /// A table of parameter vectors, such as posterior draws.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct JointPrior {
     pub parameters: Vec<String>,
+    #[cfg_attr(feature = "cli", schemars(length(max = super::limits::JOINT_ROWS.most)))]
     pub rows: Arc<Table>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub weights: Option<Arc<Vec<Entry>>>,
@@ -192,6 +207,7 @@ pub struct JointPrior {
 
 /// One entry of a Gaussian copula's correlation matrix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Correlation {
     pub between: [String; 2],
@@ -199,6 +215,7 @@ pub struct Correlation {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a criterion object such as {\"kind\": \"D\"}")]
 pub struct Criterion {
     #[serde(default)]
@@ -208,6 +225,7 @@ pub struct Criterion {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 pub enum CriterionKind {
     /// log det I
     #[default]
@@ -221,6 +239,7 @@ pub enum CriterionKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a target object with a `formula`")]
 pub struct Target {
     pub formula: Formula,
@@ -230,8 +249,9 @@ pub struct Target {
     pub unit: Option<String>,
 }
 
-/// Which keys a design must have depends on the kind of [`Model`].
+/// Which keys a design must have depends on the kind of `model`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Design {
     pub name: String,
@@ -244,6 +264,7 @@ pub struct Design {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub utility_table: Option<Vec<Entry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "cli", schemars(length(max = super::limits::POINTS.most)))]
     pub points: Option<Arc<Table>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Vec<Entry>>,
@@ -252,6 +273,7 @@ pub struct Design {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Scale {
     #[default]
@@ -260,6 +282,7 @@ pub enum Scale {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Integration {
     #[serde(default)]
@@ -271,6 +294,7 @@ pub struct Integration {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     #[default]
@@ -282,6 +306,7 @@ pub enum Method {
 
 /// The permitted set of designs. Scoring does not read it, but files and links keep it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Search {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -303,6 +328,7 @@ pub struct Search {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Locked {
     pub points: Table,
@@ -311,6 +337,7 @@ pub struct Locked {
 
 /// One of the three scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Objective {
     ExpectedUtility,

@@ -7,6 +7,8 @@ mod file;
 mod format;
 pub mod limits;
 pub mod link;
+#[cfg(feature = "cli")]
+mod schema;
 
 pub use entry::{Entry, Formula};
 pub use fault::{Fault, Place};
