@@ -9,5 +9,9 @@ export default [
     files: ["public/worker-loader.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.worker, wasm_bindgen: false } },
   },
+  {
+    files: ["public/offline.js"],
+    languageOptions: { sourceType: "script", globals: { ...globals.serviceworker, RELEASE: false } },
+  },
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -1,4 +1,4 @@
-// Starts the page, or says plainly why it cannot.
+// Starts the page, or says plainly why it cannot. Then has the site kept for use offline.
 
 /** A module whose one function, of type `() -> v128`, returns `i8x16.splat(0)`. */
 const SIMD_PROBE = Uint8Array.of(
@@ -12,17 +12,42 @@ const message = /** @type {HTMLElement} */ (document.querySelector("#loading"));
 const script = /** @type {HTMLElement} */ (document.querySelector("script[data-wasm]"));
 
 if (typeof WebAssembly === "undefined" || !WebAssembly.validate(SIMD_PROBE)) {
-  message.textContent =
+  fail(
     "Priorwise needs WebAssembly with SIMD, which this browser lacks or has turned off. " +
-    "A current Chrome, Edge, Firefox or Safari will work.";
+      "A current Chrome, Edge, Firefox or Safari will work.",
+  );
 } else {
   import(`./${script.dataset.js}`)
     .then((app) => app.default({ module_or_path: `./${script.dataset.wasm}` }))
     .then(
-      () => message.remove(),
       () => {
-        message.textContent =
-          "Priorwise could not be downloaded. Check the connection and reload the page.";
+        message.remove();
+        // Plain HTTP and some private windows allow no service worker. The page works without.
+        keepOffline().catch(() => {});
       },
+      () => fail("Priorwise could not be downloaded. Check the connection and reload the page."),
     );
+}
+
+/** @param {string} reason */
+function fail(reason) {
+  message.className = "failed";
+  message.textContent = reason;
+}
+
+async function keepOffline() {
+  const workers = navigator.serviceWorker;
+  let hasRelease = Boolean(workers.controller);
+  workers.addEventListener("controllerchange", () => {
+    if (hasRelease) dispatchEvent(new Event("outdated"));
+    hasRelease = true;
+  });
+  // The first result has the connection to itself.
+  const pause = () => new Promise((resume) => setTimeout(resume, 1000));
+  while (!document.querySelector("main[aria-busy=false]")) await pause();
+  await pause();
+  const register = () => workers.register("./offline.js").catch(() => {});
+  // A download that was cut off carries on.
+  addEventListener("online", register);
+  await register();
 }
