@@ -2,10 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use leptos::{ev, prelude::*};
+use leptos::{ev, prelude::*, task::spawn_local};
 use wasm_bindgen::JsValue;
 
-use super::{storage, view};
+use super::storage::{self, Work};
+use super::view;
 use crate::scenario::edit::History;
 use crate::scenario::{Fault, Scenario, link};
 use crate::ui::state::{App, Mode, Notice, Tab};
@@ -25,18 +26,24 @@ pub fn connect(app: App) {
         return read(app);
     }
     restore(app);
+    let kept = StoredValue::new(None::<Arc<Scenario>>);
     let (timer, recorded) = (StoredValue::new(None::<TimeoutHandle>), StoredValue::new(0));
     let (last_written, work) = (StoredValue::new(0.0), StoredValue::new(storage::new_work_key()));
+    let is_behind = StoredValue::new(false);
     let keep = move || {
         storage::keep_tab(&app.history.get_untracked(), &current());
-        if app.edited.get_value() {
-            storage::keep_work(&work.get_value(), &app.draft.get_untracked());
+        let draft = app.draft.get_untracked();
+        let is_kept = kept.get_value().is_some_and(|kept| Arc::ptr_eq(&kept, &draft));
+        if app.edited.get_value() && !is_kept {
+            storage::keep_work(app, work.get_value(), &draft);
+            kept.set_value(Some(draft));
         }
     };
     let record = move || {
         // Opening a scenario makes a new entry, so that Back returns to the one before.
         let opened = app.opened.get_untracked();
         write(app, opened != recorded.get_value());
+        is_behind.set_value(false);
         recorded.set_value(opened);
         last_written.set_value(js_sys::Date::now());
         keep();
@@ -49,6 +56,7 @@ pub fn connect(app: App) {
     Effect::new(move || {
         view::current(app);
         timer.get_value().inspect(TimeoutHandle::clear);
+        is_behind.set_value(true);
         // Typing waits for a pause, and browsers refuse more than a few writes a second.
         let settled = app.history.with(|history| history.gesture().is_none());
         let rested = js_sys::Date::now() - last_written.get_value() > 150.0;
@@ -61,6 +69,15 @@ pub fn connect(app: App) {
         }
     });
     window_event_listener(ev::pagehide, move |_| keep());
+    // Large work is not written in an instant, so the browser asks before leaving it half done.
+    window_event_listener(ev::beforeunload, move |event| {
+        if is_behind.get_value() && current().starts_with(TOO_LARGE) {
+            record();
+        }
+        if storage::is_writing() {
+            event.prevent_default();
+        }
+    });
     window_event_listener(ev::popstate, move |_| {
         if is_embed() {
             timer.get_value().inspect(TimeoutHandle::clear);
@@ -81,7 +98,11 @@ fn current() -> String {
 fn restore(app: App) {
     let (mut past, future, same_address) = storage::tab(&current());
     if past.is_empty() {
-        past.extend(storage::recent_work().into_iter().take(1).map(|(_, it)| Arc::new(it)));
+        let latest = Work::recent().into_iter().next();
+        match latest.as_ref().and_then(Work::at_hand) {
+            Some(scenario) => past.push(Arc::new(scenario)),
+            None => latest.into_iter().for_each(|work| spawn_local(resume(app, work))),
+        }
     }
     let own = past.pop().map(History::new);
     let has_own = own.is_some();
@@ -95,6 +116,18 @@ fn restore(app: App) {
         read(app)
     }
     app.history.update(|history| history.past.retain(|_| has_own));
+    app.fit_tracks();
+}
+
+/// Large work arrives a moment later. It goes beneath anything opened or edited by then.
+async fn resume(app: App, work: Work) {
+    let Some(scenario) = work.fetch().await.map(Arc::new) else { return };
+    let is_untouched = app.opened.get_untracked() == 0 && !app.edited.get_value();
+    app.history.update(|history| match is_untouched {
+        true => *history = History::new(scenario),
+        false if history.present != scenario => history.past.insert(0, scenario),
+        false => {}
+    });
     app.fit_tracks();
 }
 
@@ -146,13 +179,13 @@ fn write(app: App, new_entry: bool) {
     // The history entry holds the draft whenever the address does not.
     let state = match link::value(&address, "s") {
         Some(_) => JsValue::NULL,
-        None => app.draft.get_untracked().to_json().into(),
+        None => storage::text(&app.draft.get_untracked()).into(),
     };
     let written = window().history().and_then(|history| match new_entry {
         true => history.push_state_with_url(&state, "", Some(&address)),
         false => history.replace_state_with_url(&state, "", Some(&address)),
     });
     if written.is_err() {
-        app.complain("The browser would not keep this scenario. Save it as a file.".into());
+        app.complain(storage::REFUSED.into());
     }
 }
