@@ -23,7 +23,7 @@ impl Exhibit {
         (Self::Scores, "scores", "Table of scores"),
         (Self::Flips, "flips", "Where it flips"),
         (Self::Why, "why", "Why the averages part"),
-        (Self::Arithmetic, "arithmetic", "The arithmetic"),
+        (Self::Arithmetic, "arithmetic", "Show the arithmetic"),
         (Self::Draws, "draws", "Shared draws"),
         (Self::Support, "support", "Check on support"),
         (Self::Accuracy, "accuracy", "Check on accuracy"),

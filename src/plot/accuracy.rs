@@ -63,7 +63,10 @@ fn by_nodes(
     };
     let frame = Frame::draw(&mut drawing, layout);
     zero.into_iter().for_each(|y| frame.level(&mut drawing, y, Ink::Muted, Paint::Dashed(1.0)));
+    drawing.table.column("nodes", stages.iter().map(|stage| report::count(stage.nodes)));
     for (d, (ink, estimates)) in series.iter().enumerate() {
+        let name = named.map_or(title, |scenario| &scenario.designs[d].name);
+        drawing.table.column(name, estimates.iter().copied().map(words));
         let points = || nodes.iter().zip(estimates).map(|(x, it)| Some((*x, (*it)?)));
         frame.line(&mut drawing, points().map(|it| it.map(|(x, it)| (x, it.value))), *ink, 1.0);
         for (x, estimate) in points().flatten() {

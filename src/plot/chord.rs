@@ -102,6 +102,20 @@ fn draw(
         let text = format!("{}: E[I] = {}, gap {}", scenario.designs[d].name, number(mean), gap(d));
         drawing.readouts.push(Readout { x: above.0, text });
     }
+    let averages = || explanation.averaged.iter().map(on_curve);
+    let designs = || 0..explanation.averaged.len();
+    let table = &mut drawing.table;
+    table.column("design", designs().map(|d| scenario.designs[d].name.clone()));
+    table.column("E[I]", averages().map(|it| it.map(|(mean, _)| mean)));
+    table.column("at expected information", averages().map(|it| it.map(|(_, score)| score)));
+    table.column("expected utility", designs().map(expected));
+    table.column("gap", designs().map(gap));
+    for (k, point) in explanation.shown.iter().enumerate() {
+        let which = format!("at point {} ({})", k + 1, report::percent(point.weight));
+        let points = || point.designs.iter().map(on_curve);
+        table.column(&format!("I {which}"), points().map(|it| it.map(|(x, _)| x)));
+        table.column(&format!("utility {which}"), points().map(|it| it.map(|(_, y)| y)));
+    }
     drawing.readouts.sort_by(|a, b| a.x.total_cmp(&b.x));
     frame.name(&mut drawing, scenario, expected);
     drawing

@@ -1,7 +1,7 @@
 //! Each design as a line between its two averages. Lines that cross are a reversal.
 
 use super::axis::{Axis, extent};
-use super::drawing::{Align, Paint, apart, shortened, text_width};
+use super::drawing::{Align, Cell, Paint, apart, shortened, text_width};
 use super::{Drawing, Ink, Key, Point};
 use crate::analysis::{Comparison, DesignScores, Score};
 
@@ -24,6 +24,13 @@ pub fn crossing((width, height): Point, comparison: &Comparison) -> Drawing {
     let mut drawing = Drawing::new((width, height), summary(comparison));
     drawing.keys =
         lines.iter().map(|&(d, _)| (Key::Design(d), comparison.designs[d].name.clone())).collect();
+    drawing.table.column("design", lines.iter().map(|(d, _)| comparison.designs[*d].name.clone()));
+    for (side, title) in ["expected utility", "at expected information"].into_iter().enumerate() {
+        let cell = |value: f64| {
+            if value.is_finite() { value.into() } else { Cell::Words("−∞".into()) }
+        };
+        drawing.table.column(title, lines.iter().map(|(_, ends)| cell(ends[side])));
+    }
     let values = || lines.iter().flat_map(|(_, ends)| *ends);
     let (top, bottom) = (44.0, height - 10.0);
     let singular = values().any(f64::is_infinite);

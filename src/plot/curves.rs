@@ -1,7 +1,7 @@
 //! Utility against one parameter, with both averages and the prior beneath.
 
 use super::axis::{extent, padded};
-use super::drawing::{Align, Paint};
+use super::drawing::{Align, Cell, Paint, Table};
 use super::frame::{Frame, Layout};
 use super::{Drawing, Ink, Point, Readout, per_design, quantity, shown};
 use crate::analysis::{Comparison, CurvePoint, Panel};
@@ -80,6 +80,7 @@ impl Curves<'_> {
         frame.name(&mut drawing, scenario, |d| self.samples().rev().find_map(|k| self.mean(d, k)));
         let readout = |k: usize| Readout { x: frame.x.at(panel.x[k]), text: self.readout(k) };
         drawing.readouts = self.samples().map(readout).collect();
+        drawing.table = self.table();
         drawing
     }
 
@@ -228,12 +229,37 @@ impl Curves<'_> {
         }
     }
 
+    fn cell(&self, design: usize, k: usize) -> Cell {
+        match self.panel.curves[design][k] {
+            CurvePoint::Finite { mean, .. } => shown(self.scenario, mean).into(),
+            CurvePoint::Singular => Cell::Words("singular".into()),
+            CurvePoint::Undefined => Cell::Words("undefined".into()),
+        }
+    }
+
+    fn table(&self) -> Table {
+        let (mut table, panel) = (Table::default(), self.panel);
+        table.column(&self.parameter().name, panel.x.iter().copied());
+        let prior = match (panel.discrete, panel.logarithmic) {
+            (true, _) => "probability",
+            (false, false) => "prior density",
+            (false, true) => "prior density of the log",
+        };
+        table.column(prior, panel.prior.iter().copied());
+        for d in self.designs() {
+            let name = &self.scenario.designs[d].name;
+            table.column(name, self.samples().map(|k| self.cell(d, k)));
+            let bands = || self.samples().map(|k| self.band(d, k).and_then(extent));
+            if bands().any(|band| band.is_some()) {
+                table.column(&format!("{name}, 10%"), bands().map(|it| it.map(|[low, _]| low)));
+                table.column(&format!("{name}, 90%"), bands().map(|it| it.map(|[_, high]| high)));
+            }
+        }
+        table
+    }
+
     fn readout(&self, k: usize) -> String {
-        let values = per_design(self.scenario, |d| match self.panel.curves[d][k] {
-            CurvePoint::Finite { mean, .. } => number(shown(self.scenario, mean)),
-            CurvePoint::Singular => "singular".into(),
-            CurvePoint::Undefined => "undefined".into(),
-        });
+        let values = per_design(self.scenario, |d| self.cell(d, k).text());
         let weight = match (self.panel.discrete, self.supported(k)) {
             (true, _) => format!(" (probability {})", percent(self.panel.prior[k])),
             (false, false) => " (outside the prior)".into(),

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use super::drawing::{Align, Paint, shortened};
+use super::drawing::{Align, Paint, Table, shortened};
 use super::frame::{Frame, Layout};
 use super::{Drawing, Ink, Key, Point, with_legend};
 use crate::analysis::{Explanation, Working};
-use crate::report::number;
+use crate::report::{number, percent};
 use crate::scenario::Scenario;
 
 /// Standard errors to the rim of a 95% ellipse: √(−2 ln 0.05).
@@ -60,6 +60,23 @@ impl Ellipses<'_> {
         [units[0] * stretch * aspect, units[1] * stretch]
     }
 
+    fn table(&self, design: usize) -> Table {
+        let Explanation { shown, averaged, .. } = self.explanation;
+        let workings = shown.iter().map(|point| &point.designs[design]).chain(averaged.get(design));
+        let spreads: Vec<_> = workings.map(|working| self.spread(working)).collect();
+        let names = shown.iter().enumerate();
+        let names = names.map(|(k, point)| format!("point {} ({})", k + 1, percent(point.weight)));
+        let mut table = Table::default();
+        table.column("information", names.chain(["averaged".into()]));
+        for (axis, (_, name)) in self.pair.into_iter().enumerate() {
+            let errors = spreads.iter().map(|it| it.map(|(errors, _)| errors[axis]));
+            table.column(&format!("standard error of {name}"), errors);
+        }
+        table
+            .column("correlation", spreads.iter().map(|it| it.map(|(_, correlation)| correlation)));
+        table
+    }
+
     fn draw_design(&self, size: Point, design: usize) -> Drawing {
         let (name, average) =
             (&self.scenario.designs[design].name, self.explanation.averaged.get(design));
@@ -85,6 +102,7 @@ impl Ellipses<'_> {
             (0..2).filter_map(range).collect::<String>()
         );
         let mut drawing = Drawing::new(size, summary);
+        drawing.table = self.table(design);
         let [x, y] =
             self.reach(((size.0 - 56.0) / (size.1 - 64.0)).max(0.1)).map(|reach| [-reach, reach]);
         let [across, up] = self.pair.map(|(_, name)| format!("error in {name}"));

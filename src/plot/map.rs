@@ -1,7 +1,7 @@
 //! Who wins over two sliders, and where the two averages disagree.
 
 use super::axis::Axis;
-use super::drawing::{Align, Paint};
+use super::drawing::{Align, Paint, Table};
 use super::frame::{Frame, Layout};
 use super::{Drawing, Ink, Key, Point, marker, with_legend};
 use crate::analysis::explore::{Map, Outcome};
@@ -62,7 +62,20 @@ impl WinnerMap<'_> {
             named: None,
         };
         let frame = Frame::with_vertical_scale(&mut drawing, layout, map.logarithmic[1]);
+        drawing.table = self.table(&frame, [&x, &y]);
         (drawing, frame)
+    }
+
+    fn table(&self, frame: &Frame, titles: [&str; 2]) -> Table {
+        let steps = self.map.outcomes.len() - 1;
+        let [across, up] = [frame.x, frame.y].map(|axis| {
+            (0..=steps).map(|k| axis.along(k as f64 / steps as f64)).collect::<Vec<_>>()
+        });
+        Table::grid([(titles[0], &across), (titles[1], &up)], &|column, row| {
+            let outcome = &self.map.outcomes[row][column];
+            let name = outcome.winners[0].map_or("none", |d| &self.scenario.designs[d].name);
+            [name, if outcome.is_reversal() { " (reversal)" } else { "" }].concat().into()
+        })
     }
 
     fn paint(&self, drawing: &mut Drawing, frame: &Frame) {

@@ -1,6 +1,6 @@
 //! A found design, with the sensitivity function that certifies it.
 
-use super::drawing::Paint;
+use super::drawing::{Paint, Table};
 use super::factor::{FactorScale, place_on_plane, radius, shade};
 use super::{Drawing, Ink, Key, Point, Readout, marker, with_legend};
 use crate::report::{number, percent};
@@ -60,6 +60,16 @@ impl Found<'_> {
         format!("A design of {} points.{}", self.points.len(), peak.unwrap_or_default())
     }
 
+    /// All that there is to tabulate until the sensitivity is known.
+    fn table_of_points(&self) -> Table {
+        let mut table = Table::default();
+        for (j, factor) in self.factors.iter().enumerate() {
+            table.column(&factor.name, self.points.iter().map(|(point, _)| point[j]));
+        }
+        table.column("share", self.points.iter().map(|(_, share)| *share));
+        table
+    }
+
     fn along(&self, size: Point, factor: usize, curve: Option<&Curve>) -> Drawing {
         let mut drawing =
             Drawing::new(size, self.summary(&mut curve.into_iter().flat_map(|it| &it.values)));
@@ -83,7 +93,16 @@ impl Found<'_> {
             );
         }
         frame.level(&mut drawing, 1.0, Ink::Text, Paint::Dashed(1.0));
-        let Some(Curve { axis, values }) = curve else { return drawing };
+        let Some(Curve { axis, values }) = curve else {
+            drawing.table = self.table_of_points();
+            return drawing;
+        };
+        let share_at = |x: f64| -> f64 {
+            self.points.iter().filter(|(point, _)| point[factor] == x).map(|(_, share)| share).sum()
+        };
+        drawing.table.column(&scale.title, axis.settings.iter().copied());
+        drawing.table.column("sensitivity", values.iter().copied());
+        drawing.table.column("share", axis.settings.iter().map(|x| share_at(*x)));
         let samples = || axis.settings.iter().copied().zip(values.iter().copied());
         if !axis.discrete {
             frame.line(
@@ -98,12 +117,7 @@ impl Found<'_> {
             if axis.discrete || x == 0.0 && scale.on_line(x).is_none() {
                 drawing.shape(marker(0, at, 3.5), Ink::Text, 1.0, Paint::Fill);
             }
-            let share: f64 = self
-                .points
-                .iter()
-                .filter(|(point, _)| point[factor] == x)
-                .map(|(_, share)| share)
-                .sum();
+            let share = share_at(x);
             let used = if share > 0.0 {
                 format!(", {} of the runs", percent(share))
             } else {
@@ -126,6 +140,9 @@ impl Found<'_> {
             self.summary(&mut map.into_iter().flat_map(|it| it.values.iter().flatten())),
         );
         let scales = [0, 1].map(|factor| self.scale(factor));
+        let titles = scales.each_ref().map(|scale| &*scale.title);
+        drawing.table =
+            map.map_or_else(|| self.table_of_points(), |map| Table::of_map(map, titles));
         let frame = scales[0].plane(&mut drawing, &scales[1]);
         map.inspect(|map| shade(&mut drawing, &frame, &scales, map, |value| value.powi(3)));
         for (point, share) in self.points {

@@ -43,6 +43,8 @@ pub fn repeats(size: Point, scenario: &Scenario, repeats: &Repeats, is_shared: b
     };
     let frame = Frame::draw(&mut drawing, layout);
     drawing.label(heading, (1.0, 8.0), Align::Left, Ink::Text);
+    drawing.table.column(&title, bars.iter().map(|(edge, _)| edge - width / 2.0));
+    drawing.table.column("% of repeats", bars.iter().map(|(_, height)| *height));
     for (edge, height) in bars {
         let ink = Ink::Design(repeats.designs[usize::from(edge <= 0.0)]);
         let ((left, top), (right, bottom)) =

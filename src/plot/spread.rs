@@ -30,7 +30,9 @@ pub fn spread(size: Point, scenario: &Scenario, spreads: &[Spread]) -> Drawing {
     let frame = Frame::draw(&mut drawing, layout);
     let [bottom, top] = frame.y.pixels;
     drawing.rectangle((frame.x.at(0.0), top), (frame.x.at(5.0), bottom), Ink::Muted, 0.1);
+    drawing.table.column("% of the prior", (0..count).map(percent));
     for d in 0..spreads.len() {
+        drawing.table.column(&scenario.designs[d].name, (0..count).map(|k| value(d, k)));
         let points = (0..count).map(|k| Some((percent(k), value(d, k)?)));
         frame.line(&mut drawing, points, Ink::Design(d), 1.0);
     }

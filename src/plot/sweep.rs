@@ -59,7 +59,16 @@ fn draw(size: Point, scenario: &Scenario, sweep: &Sweep, now: Option<f64>) -> Dr
         let (shift, align) = if crowds_right { (-3.0, Align::Right) } else { (3.0, Align::Left) };
         drawing.label(report::setting(flip.at), (x + shift, top - 5.0), align, Ink::Text);
     }
+    drawing.table.column(&title, sweep.samples.iter().map(|(x, _)| *x));
     for design in designs.clone() {
+        let name = &scenario.designs[design].name;
+        let titles = [name.clone(), format!("{name} at expected information")];
+        for (average, title) in titles.iter().enumerate() {
+            let scores = || sweep.samples.iter().map(|(_, it)| score(it, average, design));
+            if average == 0 || scores().any(|score| score.is_some()) {
+                drawing.table.column(title, scores());
+            }
+        }
         let points = |average| {
             sweep.samples.iter().map(move |(x, it)| Some((*x, score(it, average, design)?)))
         };

@@ -78,6 +78,12 @@ fn erased(app: App, class: &'static str, title: Signal<String>, draw: Draw) -> A
         });
         event.prevent_default();
     };
+    // Whatever holds the figure may take presses and arrows for its own.
+    let keep_arrows = |event: ev::KeyboardEvent| {
+        if event.key().starts_with("Arrow") {
+            event.stop_propagation();
+        }
+    };
     view! {
         <div class=format!("figure {class}")>
             <canvas
@@ -94,7 +100,10 @@ fn erased(app: App, class: &'static str, title: Signal<String>, draw: Draw) -> A
             />
             {move || readout().map(|it| view! { <div class="hairline" style:left=format!("{}px", it.x) /> })}
             <p class="readout" aria-live="polite">{move || readout().map(|it| view! { <span>{it.text}</span> })}</p>
-            <div class="savers" on:pointerdown=|event| event.stop_propagation()>{savers}</div>
+            <div class="savers" on:pointerdown=|event| event.stop_propagation() on:keydown=keep_arrows>
+                {super::data::data(title, drawing)}
+                {savers}
+            </div>
         </div>
     }
     .into_any()

@@ -2,6 +2,7 @@
 
 mod buttons;
 mod choice;
+mod data;
 mod field;
 mod figure;
 mod grid;

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::Scored;
 use crate::analysis::Panel;
 use crate::analysis::explore::{Draws, Finding, Map, Repeats, Sweep};
+use crate::course::Exhibit;
 use crate::scenario::Scenario;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,29 +24,36 @@ impl Section {
     pub const ALL: [Self; 6] =
         [Self::Flips, Self::Why, Self::Arithmetic, Self::Draws, Self::Shortcut, Self::ByHand];
 
-    const NAMES: [(&str, &str); 6] = [
-        ("flips", "Where it flips"),
-        ("why", "Why the averages part"),
-        ("arithmetic", "Show the arithmetic"),
-        ("draws", "Shared draws"),
-        ("shortcut", "What the wrong average costs"),
-        ("hand", "Explore by hand"),
-    ];
+    /// The same finding on a stage, whose names it shares. Only the editing of points has none.
+    pub fn exhibit(self) -> Option<Exhibit> {
+        match self {
+            Self::Flips => Some(Exhibit::Flips),
+            Self::Why => Some(Exhibit::Why),
+            Self::Arithmetic => Some(Exhibit::Arithmetic),
+            Self::Draws => Some(Exhibit::Draws),
+            Self::Shortcut => Some(Exhibit::Shortcut),
+            Self::ByHand => None,
+        }
+    }
 
     /// Its name in links.
     pub fn key(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        self.exhibit().map_or("hand", Exhibit::key)
     }
 
     pub fn title(self) -> &'static str {
-        Self::NAMES[self as usize].1
+        self.exhibit().map_or("Explore by hand", Exhibit::title)
     }
 }
+
 /// A finding with the scenario that it describes.
 pub type Found<T> = Arc<(Arc<Scenario>, T)>;
 
 pub struct Exploring {
+    /// Unfolded by the user or by a link.
     pub open: RwSignal<Vec<Section>>,
+    /// On a stage, where they cannot fold.
+    staged: RwSignal<Vec<Section>>,
     /// The keys of the sliders chosen for the plot or the map.
     pub along: RwSignal<Vec<String>>,
     pub draws: RwSignal<Draws>,
@@ -62,6 +70,7 @@ impl Exploring {
     pub fn new() -> Self {
         Self {
             open: RwSignal::default(),
+            staged: RwSignal::default(),
             along: RwSignal::default(),
             draws: RwSignal::new(Draws { count: 30, seed: 1 }),
             sweeps: RwSignal::default(),
@@ -73,7 +82,16 @@ impl Exploring {
     }
 
     pub fn shows(&self, section: Section) -> bool {
-        self.open.with(|open| open.contains(&section))
+        [self.open, self.staged].iter().any(|sections| sections.with(|it| it.contains(&section)))
+    }
+
+    /// Shows the section for as long as the calling view lasts.
+    pub fn stage(&self, section: Section) {
+        let staged = self.staged;
+        staged.update(|all| all.push(section));
+        on_cleanup(move || {
+            staged.update(|all| _ = all.iter().position(|it| *it == section).map(|k| all.remove(k)))
+        });
     }
 
     pub fn show(&self, section: Section, shown: bool) {

@@ -59,11 +59,19 @@ impl Results {
 
     /// Whether what is shown describes an earlier draft, with nothing newer on the way.
     pub fn is_stale(&self) -> bool {
-        self.faults.all.with(|faults| !faults.is_empty()) || self.failure.get().is_some()
+        self.faults.all.with(|faults| !faults.is_empty())
+            || self.failure.get().is_some()
+            || self.is_halted()
+    }
+
+    /// Whether scoring has been stopped, and no change has started it again.
+    pub fn is_halted(&self) -> bool {
+        self.stopped.with(Option::is_some) && !self.busy.get()
     }
 
     pub fn accept(&self, scenario: &Arc<Scenario>, finding: Finding) {
         let scenario = scenario.clone();
+        self.stopped.maybe_update(|it| it.take_if(|it| !Arc::ptr_eq(it, &scenario)).is_some());
         match finding {
             Finding::Refused(faults) => self.faults.set(faults),
             Finding::Scores(comparison) => {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{checks::remark, introduction};
+use super::{checks::remark, introduction, verdict::working};
 use crate::analysis::{Remark, Verdict};
 use crate::report;
 use crate::ui::controls::{button, marker, switch, when};
@@ -49,6 +49,7 @@ pub fn question(app: App) -> AnyView {
                 <h2>{ask}</h2>
                 <div class="options-list">{options}</div>
                 {when(memo(move || results.is_stale()), broken)}
+                {working(app)}
             </section>
         </div>
     }

@@ -37,12 +37,7 @@ pub fn stage(app: App) -> AnyView {
 
 fn exhibit(app: App, exhibit: Exhibit) -> AnyView {
     let section = |section| {
-        // A new link closes the sections that it does not name, but a staged one cannot fold.
-        Effect::new(move || {
-            if !app.exploring.shows(section) {
-                app.exploring.show(section, true);
-            }
-        });
+        app.exploring.stage(section);
         view! { <div class="panel section"><h2>{exhibit.title()}</h2> {sections::body(app, section)}</div> }.into_any()
     };
     match exhibit {

@@ -32,7 +32,7 @@ pub fn verdict(app: App, more: Option<AnyView>) -> AnyView {
             <div role="status" aria-busy=move || (results.busy.get() || app.dragging.get()).to_string()>
                 {[0, 1].map(line)}
             </div>
-            <span class="working" aria-hidden="true">"updating…"</span>
+            {working(app)}
             <div class="obstacle" role="alert">{move || obstacle(app)}</div>
         </div>
         <div class="remarks" class:stale=move || results.is_stale()>
@@ -44,9 +44,25 @@ pub fn verdict(app: App, more: Option<AnyView>) -> AnyView {
     .into_any()
 }
 
+/// The sign that the designs are being scored and, if that goes on, the way to stop it.
+pub fn working(app: App) -> AnyView {
+    let results = &app.results;
+    let toggle = move |_| {
+        results.stopped.set(untrack(|| (!results.is_halted()).then(|| app.draft.get())));
+    };
+    view! {
+        <div class="working" class:busy=results.busy class:halted=move || results.is_halted()>
+            <span aria-hidden="true">"updating…"</span>
+            <button class="plain" on:click=toggle>{move || if results.is_halted() { "Resume" } else { "Stop" }}</button>
+        </div>
+    }
+    .into_any()
+}
+
 /// Why the result is not that of the draft.
 fn obstacle(app: App) -> Option<AnyView> {
-    let text = app.results.failure.get().map(String::from).or_else(|| {
+    let halt = app.results.is_halted().then_some("Scoring was stopped, so nothing here is final.");
+    let text = halt.or(app.results.failure.get()).map(String::from).or_else(|| {
         let faults = app.results.faults.all.get();
         let first = describe(&app.draft.get_untracked(), faults.first()?, &Place::default());
         let more = if faults.len() > 1 {

@@ -9,6 +9,7 @@ use crate::scenario::Design;
 use crate::search::{Answer, Optimum, Question};
 use crate::ui::controls::{button, each, figure, when};
 use crate::ui::state::{App, Pursuit, memo};
+use crate::ui::views::verdict::working;
 
 const QUESTION: Question = Question::Optimum { plot: true };
 const MOST_EFFORT: u8 = 4;
@@ -54,6 +55,7 @@ pub fn lead(app: App) -> AnyView {
         <div class="verdict finding" class:refused=is_refused>
             <div role="status" aria-busy=move || (is_running.get() || app.dragging.get()).to_string()>{[0, 1].map(line)}</div>
             {progress(app, QUESTION)}
+            {when(memo(move || !app.results.is_stale()), move || working(app))}
         </div>
     }
     .into_any()

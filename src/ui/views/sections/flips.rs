@@ -10,6 +10,9 @@ use crate::scenario::edit::Slot;
 use crate::ui::controls::{button, figure, go_to, new_gesture, sweep_of, switch};
 use crate::ui::state::{App, memo};
 
+/// Presses of an arrow key that cross the map.
+const KEY_STEPS: f64 = 40.0;
+
 pub fn flips(app: App) -> AnyView {
     let (exploring, sliders) = (&app.exploring, app.watch(|draft| draft.sliders()));
     let has_rivals = app.watch(|draft| draft.designs.len() > 1);
@@ -94,11 +97,37 @@ fn over_two(app: App, slots: [Slot; 2]) -> AnyView {
             axes.set_value(Some(drawn_axes));
             Some(drawing)
         });
-    let set = move |event: &ev::PointerEvent| {
+    let go = move |pixel: [f64; 2]| {
         let Some([across, up]) = axes.get_value() else { return };
-        let values = [across.value(event.offset_x().into()), up.value(event.offset_y().into())];
-        let tracks = app.tracks.get_untracked();
+        let (values, tracks) =
+            ([across.value(pixel[0]), up.value(pixel[1])], app.tracks.get_untracked());
         app.amend(gesture, &|draft| tracks.slide_pair(draft, slots, values));
+    };
+    let set =
+        move |event: &ev::PointerEvent| go([event.offset_x(), event.offset_y()].map(f64::from));
+    let step = move |event: ev::KeyboardEvent| {
+        let steps = match event.key().as_str() {
+            "ArrowLeft" => [-1.0, 0.0],
+            "ArrowRight" => [1.0, 0.0],
+            "ArrowDown" => [0.0, -1.0],
+            "ArrowUp" => [0.0, 1.0],
+            _ => return,
+        };
+        event.prevent_default();
+        let (Some(axes), draft) = (axes.get_value(), app.draft.get_untracked()) else { return };
+        let pixel = |k: usize| {
+            let [from, to] = axes[k].pixels;
+            Some(axes[k].at(slots[k].number(&draft)?) + steps[k] * (to - from) / KEY_STEPS)
+        };
+        if let (Some(x), Some(y)) = (pixel(0), pixel(1)) {
+            app.dragging.set(true);
+            go([x, y]);
+        }
+    };
+    let release = move || {
+        if app.dragging.get_untracked() && untrack(|| app.is_during(gesture)) {
+            app.release();
+        }
     };
     let press = move |event: ev::PointerEvent| {
         if event.button() == 0
@@ -116,8 +145,20 @@ fn over_two(app: App, slots: [Slot; 2]) -> AnyView {
         }
     };
     view! {
-        <p>{words} " " <span class="hint">"Click or drag on the map, or use the two sliders, to set the prior."</span></p>
-        <div on:pointerdown=press on:pointermove=drag>{plot}</div>
+        <p>{words} " " <span class="hint">"Click, drag or use the arrow keys on the map to set the prior."</span></p>
+        <div
+            class="steered"
+            role="application"
+            aria-label="Map: the arrow keys set the prior"
+            tabindex="0"
+            on:pointerdown=press
+            on:pointermove=drag
+            on:keydown=step
+            on:keyup=move |_| release()
+            on:blur=move |_| release()
+        >
+            {plot}
+        </div>
     }
     .into_any()
 }

@@ -1,5 +1,9 @@
 //! A figure after layout: shapes and labels in CSS pixels, and the same content in words.
 
+mod table;
+
+pub use table::{Cell, Table};
+
 use super::{Ink, Key, marker};
 
 pub type Point = (f64, f64);
@@ -18,6 +22,7 @@ pub struct Drawing {
     pub keys: Vec<(Key, String)>,
     /// From left to right.
     pub readouts: Vec<Readout>,
+    pub table: Table,
 }
 
 /// The values at one place along the horizontal axis.
