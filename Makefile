@@ -5,7 +5,7 @@ WITH_TOOLS := scripts/with-tools.sh
 WASM := --target wasm32-unknown-unknown --no-default-features --features page
 PORT ?= 8080
 
-.PHONY: serve dist test bench lint test-native test-browser
+.PHONY: serve dist package test bench lint test-native test-browser
 
 serve:
 	$(WITH_TOOLS) trunk serve --release --port $(PORT) --dist target/serve
@@ -13,6 +13,10 @@ serve:
 # Set PRIORWISE_PUBLIC_URL to make Share point at a hosted copy.
 dist:
 	$(WITH_TOOLS) trunk build --release --locked
+
+# The archive unpacks to one folder, which any static host can serve.
+package: dist
+	scripts/package.sh
 
 test: lint test-native test-browser
 
@@ -27,7 +31,7 @@ test-native:
 	$(WITH_TOOLS) cargo test --locked --features lessons
 
 test-browser: dist node_modules
-	scripts/with-program.sh npm scripts/with-browser.sh npm test
+	scripts/with-program.sh npm scripts/with-browser.sh --firefox npm test
 
 bench: dist node_modules
 	$(WITH_TOOLS) cargo build --release --locked

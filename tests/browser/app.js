@@ -113,9 +113,17 @@ export class App {
     await expect(this.page.locator("main")).not.toContainText(/flips from|throughout\.|Try it/);
   }
 
-  async expectAccessible() {
-    const { violations } = await new AxeBuilder({ page: this.page }).analyze();
-    expect(violations.map(({ id, nodes }) => [id, nodes[0].html])).toEqual([]);
+  /** By axe's rules for WCAG 2.2 AA and its best practices. */
+  async expectAccessible({ only, except = [] } = {}) {
+    const rules = Object.fromEntries(except.map((id) => [id, { enabled: false }]));
+    const options = only ? { runOnly: only } : { rules: { "target-size": { enabled: true }, ...rules } };
+    const axe = new AxeBuilder({ page: this.page }).setLegacyMode();
+    const { violations } = await axe.options({ ...options, resultTypes: ["violations"] }).analyze();
+    expect.soft(violations.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary])).toEqual([]);
+  }
+
+  async openData(figure) {
+    await figure.getByRole("button", { name: /^Data/ }).press("Enter");
   }
 
   /** The scenario in the address bar. */

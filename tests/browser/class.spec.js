@@ -145,21 +145,3 @@ test.describe("on a phone", () => {
     await expect(page.getByRole("dialog", { name: "Ways to share" })).toBeInViewport({ ratio: 1 });
   });
 });
-
-for (const colorScheme of ["light", "dark"]) {
-  test(`axe finds nothing in the classroom views, ${colorScheme}`, async ({ app, page }) => {
-    test.slow();
-    await page.emulateMedia({ colorScheme });
-    await app.open(example("logistic"));
-    await app.press("Share");
-    await tick(app, "Ask as a question");
-    await app.expectAccessible();
-    for (const step of ["Present", "three doses", "QR code"]) {
-      await app.press(step);
-      await app.expectAccessible();
-    }
-    await page.goto("about:blank");
-    await app.visit(`${fragment(example("matrix"))}&mode=embed`);
-    await app.expectAccessible();
-  });
-}

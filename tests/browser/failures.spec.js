@@ -16,6 +16,13 @@ for (const file of ["app-*.wasm", "worker_bg.wasm*"]) {
   });
 }
 
+test("if the loader itself does not arrive, the page still says what to do", async ({ context, page, site }) => {
+  await context.route("**/loader.js", (route) => route.abort());
+  await page.goto(site);
+  await page.evaluate(() => document.getAnimations().forEach((it) => it.finish()));
+  await expect(page.getByRole("status")).toMatchAriaSnapshot("- status: /check the connection/");
+});
+
 test("a worker from another release is not trusted", async ({ context, page, site }) => {
   const body = 'postMessage("0.0.0")';
   await context.route("**/worker-loader.js*", (it) => it.fulfill({ body, contentType: "text/javascript" }));

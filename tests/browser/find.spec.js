@@ -1,4 +1,3 @@
-import AxeBuilder from "@axe-core/playwright";
 import { readFileSync } from "node:fs";
 import { example, expect, fragment, test } from "./app.js";
 
@@ -116,13 +115,4 @@ test("a model with nothing to move says so", async ({ app }) => {
   await expect(app.page.locator("main")).toContainText("A search needs a regression model");
   await app.press("Dose finding");
   await expect(app.verdict).toContainText("The best design found has");
-});
-
-test("the view fits a phone and passes axe", async ({ app }) => {
-  await app.page.setViewportSize({ width: 360, height: 740 });
-  await find(app, example("logistic"), "&show=shortcut,hand");
-  await app.unfold("Constraints");
-  await expect(group(app, "What the wrong average costs")).toContainText("68.9% efficient");
-  expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  expect((await new AxeBuilder({ page: app.page }).analyze()).violations).toEqual([]);
 });

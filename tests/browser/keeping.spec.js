@@ -1,4 +1,5 @@
 import { App, example, expect, fragment, test } from "./app.js";
+import { draws, enormous, shelved } from "./large.js";
 
 test("a shared link restores the scenario and the view in a new browser", async ({ app, browser }) => {
   await app.open();
@@ -98,3 +99,67 @@ test("a scenario too large for a link is offered as a file", async ({ app }) => 
   await app.press("Save file");
   expect((await download).suggestedFilename()).toBe("exponential-decay.json");
 });
+
+test("edits to 100,000 draws survive closing the tab", async ({ app, context, page }) => {
+  await app.open();
+  await app.openFile("draws.json", JSON.stringify(draws()));
+  await expect(app.title).toHaveText("Draws");
+  await app.cell("Joint prior", 1, 1).click();
+  await page.keyboard.type("1.25\n");
+  await app.box("Name of design 1").fill("mine");
+  await expect.poll(() => page.evaluate(shelved)).toContain('"mine"');
+  const [bare, linked] = [await context.newPage(), await context.newPage()].map((it) => new App(it, app.site));
+  await page.close();
+
+  await bare.open();
+  await bare.expectScores("mine", "0.6479");
+  await expect(bare.cell("Joint prior", 1, 1)).toHaveText("1.25");
+
+  await linked.open(example("decay"));
+  await linked.press("Undo");
+  await expect(linked.title).toHaveText("Draws");
+  await linked.press("Redo");
+  await linked.menu("File", "Draws");
+  await linked.expectScores("mine", "0.6479");
+});
+
+test("large work that is still being typed survives a reload", async ({ app, page }) => {
+  await app.open();
+  await app.openFile("draws.json", JSON.stringify(draws()));
+  await app.expectScores("A", "0.6479");
+  page.on("dialog", (dialog) => dialog.accept());
+  await app.box("Name of design 1").fill("mine");
+  await app.reload();
+  await app.expectScores("mine", "0.6479");
+});
+
+test("a browser that will not keep large work says so", async ({ app, page }) => {
+  await page.addInitScript(() => {
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (...given) {
+      queueMicrotask(() => this.transaction.abort());
+      return put.apply(this, given);
+    };
+  });
+  await app.open();
+  await app.openFile("draws.json", JSON.stringify(draws()));
+  await expect(app.title).toHaveText("Draws");
+  await app.box("Name of design 1").fill("mine");
+  await expect(app.notice).toContainText("would not keep this scenario");
+});
+
+for (const view of ["", "&tab=find", "&ask=1"]) {
+  test(`a link that asks for enormous work can be stopped: ${view || "compare"}`, async ({ app, page }) => {
+    await page.goto(app.site + fragment(enormous) + view);
+    await app.press("Stop");
+    if (view.includes("find")) await app.press("Cancel");
+    await app.settled();
+    await app.press("Resume");
+    await expect(page.locator("main")).toHaveAttribute("aria-busy", "true");
+    await app.press("Stop");
+    await app.menu("Examples", "One uncertain parameter");
+    await app.press("Compare");
+    await app.expectScores("A", "0.6479");
+    await expect(app.verdict).not.toContainText("stopped");
+  });
+}

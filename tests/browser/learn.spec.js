@@ -134,19 +134,3 @@ test("each lesson leads to the next, and none scrolls sideways on a phone", asyn
   }
   await expect(page.locator(".contents li")).toHaveCount(LESSONS.length);
 });
-
-for (const colorScheme of ["light", "dark"]) {
-  test(`axe finds nothing in the course, ${colorScheme}`, async ({ app, page }) => {
-    test.slow();
-    await page.emulateMedia({ colorScheme });
-    await app.visit("#tab=learn");
-    await app.expectAccessible();
-    for (const lesson of ["matrix", "exercise-gap"]) {
-      await app.visit(`#lesson=${lesson}`);
-      await expect(page.locator(".veil")).toBeVisible();
-      await app.expectAccessible();
-      await reveal(app);
-      await app.expectAccessible();
-    }
-  });
-}

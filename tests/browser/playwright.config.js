@@ -12,5 +12,7 @@ export default defineConfig({
     viewport: { width: 1366, height: 768 },
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: { executablePath: process.env.CHROMIUM || undefined },
+    // The tests of offline use allow it. In the rest it would hide requests from their mocks.
+    serviceWorkers: "block",
   },
 });

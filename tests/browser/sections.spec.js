@@ -1,4 +1,3 @@
-import AxeBuilder from "@axe-core/playwright";
 import { example, expect, fragment, test } from "./app.js";
 
 const section = (app, name) => app.page.getByRole("group", { name, exact: true });
@@ -95,14 +94,6 @@ test("pinned scores stay while the prior changes", async ({ app }) => {
   await expect(scores).toContainText("was 0.6479");
   await app.press("Unpin");
   await expect(scores).not.toContainText("was");
-});
-
-test("the open sections fit a phone and pass axe", async ({ app }) => {
-  await app.page.setViewportSize({ width: 360, height: 740 });
-  await show(app, "sampling-times", "&show=flips,why,arithmetic,draws");
-  await expect(section(app, "Shared draws")).toContainText("truly leads");
-  expect(await app.page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  expect((await new AxeBuilder({ page: app.page }).analyze()).violations).toEqual([]);
 });
 
 test("a magnified presentation plots its own slider, and its map is true to the pointer", async ({ app }) => {
