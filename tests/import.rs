@@ -125,6 +125,8 @@ fn the_forms_of_a_text_file_give_one_design() {
         "dose,runs,weight\n0,4,33%\n2.5,3,25%\n10,5,42%\n",
         "dose\t0\t2.5\t10\nn\t4\t3\t5\n",
         "0\t4\n2.5\t3\n10\t5\n",
+        "dose,n\n(mg/kg),-\n0,4\n2.5,3\n10,5\n",
+        "```\n| dose | n |\n|---|--:|\n| 0 | 4 |\n| 2.5 | 3 |\n| 10 | 5 |\n```\n",
         "0,4\n2.5,3\n10,5\n",
     ];
     assert_all_read(&doses(), &forms, CLEAN);
@@ -146,6 +148,7 @@ fn bare_doses_are_one_run_each() {
         "dose\n0\n\"0,5\"\n\"1,5\"\n10\n",
         "0,0\n0,5\n1,5\n10,0\n",
         "0, 0.5, 1.5, 10",
+        "dose,\n0,\n0.5,\n1.5,\n10,\n",
         "0 0,5 1,5 10",
         "0\t0.5\t1.5\t10\r\n",
         "\"dose\"\n\"1\",0\n\"2\",0.5\n\"3\",1.5\n\"4\",10\n",
@@ -198,6 +201,9 @@ fn a_thousands_mark_is_decided_by_the_file_or_refused() {
             ("dose;n\n1;1,000\n", "could mean"),
             ("dose\n0.5\n0,5\n1,500\n", "could mean"),
             ("dose,n\n1,4\n2,5,3\n", "row 3, column 3: the row has more cells than the header"),
+            ("dose,note\n0,5,low\n1,high\n", "row 2, column 3: the row has more cells"),
+            ("Dose, g/L\n0,1\n0,3\n", "no column for dose"),
+            ("dose\n1.125\n", "write 1125 or 1.1250"),
             ("dose,n\n1,5,4\n2,5,3\n", "more cells than the header"),
         ],
     );
@@ -236,6 +242,9 @@ fn one_file_holds_several_designs() {
         "dose,Design\n0,A\n5,A\n1,B\n0,A\n5,A\n1,B\n1,B\n",
     ];
     assert_all_read(&doses(), &forms, "A: 0×2 5×2; B: 1×3");
+    let names = reading("design,dose\nPlan A,0\nPlan\u{a0}A,1\nplan a,2\n", &doses());
+    assert_eq!(summary(&names, &doses()), "Plan A: 0×1 1×1; plan a: 2×1");
+    assert_noted(&names, "“Plan A” and “plan a” for two designs");
     assert_refused(
         &doses(),
         &[
@@ -266,7 +275,7 @@ fn exports_read_back() {
 
 #[test]
 fn a_column_that_may_be_counts_is_never_dropped_unasked() {
-    let tables = ["animals", "Replicates", "n per group", "Tiere", "run"];
+    let tables = ["animals", "Replicates", "n per group", "Tiere", "run", "replicate"];
     let tables = tables.map(|name| (format!("dose,{name}\n0,8\n5,8\n"), "may be the runs"));
     assert_refused(&doses(), &tables);
     let table = tables[0].0.as_bytes();

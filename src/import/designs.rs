@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{
     Role,
-    names::{NOT_UTF8, Names},
+    names::{NOT_UTF8, Names, fold},
     quoted,
     table::Table,
     values::Values,
@@ -12,7 +12,7 @@ use super::{
 use crate::scenario::{Design, Entry, Scale, limits};
 
 /// A design's name, and the indices of its rows.
-type Group<'a> = (&'a str, Vec<usize>);
+type Group = (String, Vec<usize>);
 
 pub fn read(
     table: &Table,
@@ -25,6 +25,11 @@ pub fn read(
     let (runs, weight) = (table.field(Role::Runs), table.field(Role::Weight));
     if runs.or(weight).is_none() {
         notes.push("There is no column of runs or weights, so each row is one run.".into());
+    }
+    for (i, (name, _)) in groups.iter().enumerate() {
+        if let Some((twin, _)) = groups[..i].iter().find(|(other, _)| fold(other) == fold(name)) {
+            notes.push(format!("Took {} and {} for two designs.", quoted(twin), quoted(name)));
+        }
     }
     let mut values = Values::new(table, notes);
     let settings: Vec<_> = (table.values().into_iter())
@@ -67,7 +72,7 @@ pub fn read(
         }
         let entries = |values: Vec<f64>| values.into_iter().map(Entry::from).collect::<Vec<_>>();
         let points = Some(Arc::new(rows.iter().map(|&i| entries(point(i))).collect()));
-        let design = Design { name: name.to_string(), points, ..Design::default() };
+        let design = Design { name: name.clone(), points, ..Design::default() };
         Ok(match amounts.map(|(field, _)| field.role) {
             Some(Role::Weight) => Design { weights: Some(entries(sizes)), ..design },
             _ => Design { runs: Some(entries(sizes)), ..design },
@@ -85,16 +90,16 @@ fn stem(file_name: &str) -> &str {
 }
 
 /// An empty name continues the design above, as under a merged cell.
-fn groups<'a>(table: &'a Table, lone: &'a str) -> Result<Vec<Group<'a>>, String> {
+fn groups(table: &Table, lone: &str) -> Result<Vec<Group>, String> {
     let is_filled = |column| table.rows.iter().any(|row| row.cell(column).is_some());
     let Some(field) = table.field(Role::Design).filter(|field| is_filled(field.column)) else {
-        return Ok(vec![(lone, (0..table.rows.len()).collect())]);
+        return Ok(vec![(lone.into(), (0..table.rows.len()).collect())]);
     };
-    let (mut groups, mut name): (Vec<Group>, _) = (Vec::new(), "");
+    let (mut groups, mut name): (Vec<Group>, _) = (Vec::new(), String::new());
     for (i, row) in table.rows.iter().enumerate() {
         let fault = |cause: &str| table.fault(row.number, field, cause);
         if let Some(cell) = row.cell(field.column) {
-            name = &cell.text;
+            name = cell.text.replace(char::is_whitespace, " ");
             let heads = table.rows.get(i + 1).is_some_and(|it| it.cell(field.column).is_none());
             if name.contains(char::REPLACEMENT_CHARACTER) {
                 return Err(fault(NOT_UTF8));
@@ -105,7 +110,7 @@ fn groups<'a>(table: &'a Table, lone: &'a str) -> Result<Vec<Group<'a>>, String>
         match groups.iter_mut().find(|(known, _)| *known == name) {
             Some((_, rows)) => rows.push(i),
             None if name.is_empty() => return Err(fault("the first row needs a design's name")),
-            None => groups.push((name, vec![i])),
+            None => groups.push((name.clone(), vec![i])),
         }
         limits::DESIGNS.admit(groups.len()).map_err(|refusal| fault(&refusal))?;
     }

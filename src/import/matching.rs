@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     Purpose, Role,
-    grid::{Cell, TOO_MANY_ROWS},
+    grid::{Cell, Row, TOO_MANY_ROWS},
     left_out, listed,
     names::{Names, fold, split_unit},
     quoted,
@@ -124,7 +124,7 @@ pub fn leftovers(table: &Table, names: &Names, notes: &mut Vec<String>) -> Vec<S
     if table.is_confirmed {
         return Vec::new();
     }
-    let mut faults = overflow(table);
+    let mut faults = overflow(table, names);
     if !faults.is_empty() || table.field(Role::Runs).or(table.field(Role::Weight)).is_some() {
         return faults;
     }
@@ -151,7 +151,7 @@ pub fn leftovers(table: &Table, names: &Names, notes: &mut Vec<String>) -> Vec<S
 }
 
 /// Numbers beyond the header of a text file mean that a row was split in the wrong places.
-fn overflow(table: &Table) -> Vec<String> {
+fn overflow(table: &Table, names: &Names) -> Vec<String> {
     let Some(header) = table.header.as_ref().filter(|_| table.form.separator.is_some()) else {
         return Vec::new();
     };
@@ -159,8 +159,13 @@ fn overflow(table: &Table) -> Vec<String> {
         Some(b',') => "the row has more cells than the header; a comma in a number needs quotes",
         _ => "the row has more cells than the header",
     };
-    let fault = |row: &super::grid::Row| {
-        let cell = row.cells.iter().find(|it| it.column > header.width() && it.is_number())?;
+    let fault = |row: &Row| {
+        let cell = row.cells.iter().find(|it| it.column > header.width())?;
+        // A remark may run over, unless a number has pushed it out of its column.
+        let is_pushed = row.cell(header.width()).is_some_and(Cell::is_number)
+            && names.role(header.text(header.width())) == Role::Ignored;
+        let mut beyond = row.cells.iter().filter(|it| it.column >= cell.column);
+        (is_pushed || beyond.any(Cell::is_number)).then_some(())?;
         let field = Field { column: cell.column, header: String::new(), role: Role::Ignored };
         Some(table.fault(row.number, &field, cause))
     };
@@ -171,9 +176,9 @@ fn overflow(table: &Table) -> Vec<String> {
 fn may_be_amounts(table: &Table, field: &Field, has_repeats: bool) -> bool {
     const AMOUNTS: &str = "n runs nruns reps nrep nreps replicates replications repeats repetitions \
         animals mice rats fish subjects patients participants samples wells plants units trials \
-        count counts freq frequency size samplesize groupsize allocation share proportion w wt";
+        count counts freq frequency samplesize groupsize allocation share proportion w";
     const LABELS: &str = "id row order index point group block batch plate cage well day date \
-        animal subject sample rep replicate response y result outcome note notes comment comments";
+        response y result outcome note notes comment comments";
     let (name, _) = split_unit(&field.header);
     let mentions = |list: &str| {
         let mut words = name.split(|c: char| !c.is_alphabetic()).chain([name]).map(fold);

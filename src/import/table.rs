@@ -109,13 +109,12 @@ impl Table {
         let has_setting =
             |row: &Row| values.iter().any(|(_, it)| row.cell(*it).is_some_and(Cell::is_datum));
         let is_units = |row: &Row| {
-            let mut units = values.iter().filter_map(|(i, column)| Some((*i, row.cell(*column)?)));
-            let fits = |(i, cell): (usize, &Cell)| {
-                names.quantities[i].has_unit(cell.text.trim_matches(['(', ')', '[', ']']))
-            };
+            let cells = values.iter().map(|(i, column)| (&names.quantities[*i], row.text(*column)));
+            let units = cells.map(|(it, text)| (it, text.trim_matches(['(', ')', '[', ']', '-'])));
+            let mut units = units.filter(|(_, unit)| !unit.is_empty()).peekable();
             !row.cells.iter().any(Cell::is_number)
-                && units.next().is_some_and(fits)
-                && units.all(fits)
+                && units.peek().is_some()
+                && units.all(|(it, unit)| it.has_unit(unit))
         };
         // Under a repeated header stands another chain, but perhaps another design.
         let may_repeat = names.purpose == Purpose::Draws || self.field(Role::Design).is_some();

@@ -24,7 +24,7 @@ pub fn read(text: &str, names: &Names, notes: &mut Vec<String>) -> Result<Grid, 
     let (whole, spaced) = (head(None)?, head(Some(b' '))?);
     let heads = SEPARATORS.into_iter().rev().map(|separator| head(Some(separator)));
     let heads: Vec<Grid> = heads.collect::<Result<_, _>>()?;
-    let mut best = (heads.into_iter().filter(|it| it.rows.iter().any(|row| row.width() > 1)))
+    let mut best = (heads.into_iter())
         .max_by_key(merit)
         .filter(|best| merit(best).0 > merit(&whole).0 || merit(best).1 > merit(&whole).1);
     // Spaces also stand within names and numbers, so they separate only where nothing else does.
@@ -57,19 +57,22 @@ enum Commas {
 
 /// Tells a single column of decimal commas from two columns, given the lines `whole` and `parted`.
 fn commas(whole: &Grid, parted: &Grid, names: &Names) -> Commas {
+    let score = names.header(&parted.rows).map_or(0, |(_, score)| score);
     if let Some((i, _)) = names.header(&whole.rows) {
         // The comma in "Dose, mg/kg" has words on both sides; that in ",dose" has not.
         let is_one_name = whole.rows[i].cells[0].text.split(',').all(|it| !it.trim().is_empty());
-        let score = names.header(&parted.rows).map_or(0, |(_, score)| score);
         return if is_one_name && score <= 1 { Commas::InNumbers } else { Commas::Separate };
     }
     let start = whole.rows.iter().position(|row| row.cells[0].is_datum()).unwrap_or(0);
     let above = start.checked_sub(1).map(|i| &whole.rows[i].cells[0].text);
     let lines: Vec<&Cell> = whole.rows[start..].iter().map(|row| &row.cells[0]).collect();
-    if above.is_some_and(|header| header.contains(','))
-        || names.header(&parted.rows).is_some()
-        || !lines.iter().all(|line| line.is_number())
-    {
+    if !lines.iter().all(|line| line.is_number()) {
+        return Commas::Separate;
+    } else if let Some((_, after)) = above.and_then(|header| header.split_once(',')) {
+        // "Dose, µg/L" in a unit that is not the scenario's.
+        let is_unit = after.contains('/') || lines.iter().any(|line| !line.text.contains(','));
+        return if is_unit && score <= 1 { Commas::InNumbers } else { Commas::Separate };
+    } else if score > 0 {
         return Commas::Separate;
     }
     let pairs: Option<Vec<_>> = lines.iter().map(|line| line.text.split_once(',')).collect();
@@ -116,7 +119,7 @@ fn uncommented(text: &str, names: &Names, notes: &mut Vec<String>) -> String {
             (mark, marked_line) = (kept.len(), i);
         } else if is_comment {
             comments.extend((!is_draws && has_begun && comments.len() < 1000).then_some(i + 1));
-        } else if !line.is_empty() && (i > 0 || !line.starts_with("sep=")) {
+        } else if !is_markup(line) {
             kept.push_str(line);
             has_begun = true;
             if is_draws && starts_with_number(line) {
@@ -130,6 +133,12 @@ fn uncommented(text: &str, names: &Names, notes: &mut Vec<String>) -> String {
     notes.extend(left_out("row", comments.iter().map(usize::to_string).collect(), ", after a #"));
     notes.extend((warm_up > 0).then(|| format!("Left out the warm-up draws: {warm_up}.")));
     kept
+}
+
+/// An empty line, Excel's hint of the separator, or a fence or rule of Markdown.
+fn is_markup(line: &str) -> bool {
+    let is_rule = line.contains('|') && line.chars().all(|c| "|-: ".contains(c));
+    line.is_empty() || line.starts_with("sep=") || line.starts_with("```") || is_rule
 }
 
 /// The first `most` rows. Without a separator each line is a cell.

@@ -2,8 +2,8 @@
 
 use super::{
     MESSAGES, Role,
-    grid::{Cell, Kind},
-    names::{Quantity, is_percent, split_unit},
+    grid::{Cell, Kind, Row},
+    names::{NOT_UTF8, Quantity, is_percent, split_unit},
     notation::{Mark, Spelling, shifted},
     quoted,
     table::{Field, Table},
@@ -165,7 +165,7 @@ impl<'a> Values<'a> {
         suffix: impl Fn(&str) -> Result<bool, Option<String>>,
     ) -> Vec<Written> {
         let table = self.table;
-        let read = |(i, row): (usize, &super::grid::Row)| {
+        let read = |(i, row): (usize, &Row)| {
             let cell = row.cell(field.column)?;
             let written = cell.spelling().ok_or_else(|| no_number(cell, field)).and_then(|it| {
                 let is_percent = suffix(it.suffix).map_err(|hint| match hint {
@@ -194,9 +194,16 @@ impl<'a> Values<'a> {
         let Some(value) = proven.or(implied).and_then(|mark| spelling.with(mark)) else {
             let [a, b] = [spelling.with_point, spelling.with_comma].map(Option::unwrap_or_default);
             let (large, small) = if a.abs() > b.abs() { (a, b) } else { (b, a) };
+            let zero = if Spelling::of(&small.to_string(), false)
+                .is_some_and(|it| it.certain().is_none())
+            {
+                "0"
+            } else {
+                ""
+            };
             return Err(format!(
-                "{text} could mean {large} or {small:.4}, and the rest of the table does not say \
-                 which; write one of those"
+                "{text} could mean {large} or {small}, and the rest of the table does not say \
+                 which; write {large} or {small}{zero}"
             ));
         };
         if is_first && cell.text.parse() != Ok(value) {
@@ -247,7 +254,7 @@ fn no_number(cell: &Cell, field: &Field) -> String {
         _ if *cell.text == field.header => {
             "the header is repeated; for several designs, add a column named “design”".into()
         }
-        _ if cell.text.contains(char::REPLACEMENT_CHARACTER) => super::names::NOT_UTF8.into(),
+        _ if cell.text.contains(char::REPLACEMENT_CHARACTER) => NOT_UTF8.into(),
         _ => format!("{text} is not a number"),
     }
 }
