@@ -130,3 +130,10 @@ fn a_bad_table_exits_with_two_and_names_the_cell() {
         assert!(message.contains(words), "{message}");
     }
 }
+
+#[test]
+fn the_schema_describes_a_scenario() {
+    let (code, output, _) = run(&["schema"], "");
+    let schema: Value = serde_json::from_str(&output).unwrap();
+    assert!(code == 0 && schema["properties"]["parameters"].is_object());
+}

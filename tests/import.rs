@@ -148,6 +148,7 @@ fn bare_doses_are_one_run_each() {
         "dose\n0\n\"0,5\"\n\"1,5\"\n10\n",
         "0,0\n0,5\n1,5\n10,0\n",
         "0, 0.5, 1.5, 10",
+        "Control\t0\nLow\t0.5\nMid\t1.5\nHigh\t10\n",
         "dose,\n0,\n0.5,\n1.5,\n10,\n",
         "0 0,5 1,5 10",
         "0\t0.5\t1.5\t10\r\n",
@@ -168,6 +169,9 @@ fn bare_doses_are_one_run_each() {
         &doses(),
         &[
             ("1,5\n2,5\n", "row 1, column 1: “1,5” could be one number, or a setting and its runs"),
+            ("A\t0\nA\t5\nB\t1\n", "there is no header"),
+            ("Doses for study 12\n0\n1\n3\n", "the table has “Doses for study 12”"),
+            ("dose\n0\n1\nhigh dose group\n", "row 4, column 1"),
             ("1\t10\n2\t30\n3\t100\n", "there is no header"),
             ("5\t10\n5\t30\n", "there is no header"),
             ("control\n1\n3\n", "row 1, column 1: “control” is not a number; write 0"),
@@ -285,6 +289,7 @@ fn a_column_that_may_be_counts_is_never_dropped_unasked() {
     for roles in [&[Role::Value(0)][..], &[Role::Value(0); 2], &[Role::Value(0), Role::Value(1)]] {
         assert!(with(roles).result.is_err());
     }
+    assert_noted(&reading("dose,n (per sex)\n0,8\n", &doses()), "as all the runs of a row");
     let harmless = reading("dose,cage,weight (g)\n0,8,210.5\n5,9,190.1\n", &doses());
     assert_eq!(summary(&harmless, &doses()), "plan: 0×1 5×1");
     assert_noted(&harmless, "“cage” and “weight (g)”");
@@ -345,6 +350,7 @@ fn a_bad_cell_is_named_with_its_row_column_and_cause() {
         ],
     );
     assert_refused(&two(), &[("x,n\n1,2\n", "no column for y"), ("x (log10),y\n1,1", "logarithm")]);
+    assert_refused(&two(), &[("x (×1000),y\n1,1", "marks a multiple")]);
     let total = Scenario { scale: Scale::Total, ..doses() };
     assert_refused(&total, &[("dose,weight\n1,1\n", "needs whole runs")]);
     let messages = reading(format!("dose,n\n{}", "a,b\n".repeat(50)), &doses()).result.unwrap_err();

@@ -67,6 +67,8 @@ enum Command {
         #[arg(long, value_name = "URL", default_value = BASE)]
         base: String,
     },
+    /// Print the JSON Schema of a scenario file
+    Schema,
 }
 
 #[derive(Serialize)]
@@ -96,18 +98,14 @@ fn tell(message: &str) {
 }
 
 fn run(command: Command) -> Result<String, Vec<Fault>> {
-    let (Command::Evaluate { scenario, .. }
-    | Command::Optimize { scenario, .. }
-    | Command::Link { scenario, .. }) = &command;
-    if matches!(&command, Command::Evaluate { designs: Some(it), .. } if it == "-" && it == scenario)
-    {
-        return Err(vec![Fault::whole(
-            "standard input can hold the scenario or the table, not both",
-        )]);
-    }
-    let mut scenario = read(scenario).map_err(|fault| vec![fault])?;
+    let read = |argument: &str| read(argument).map_err(|fault| vec![fault]);
     Ok(match command {
-        Command::Evaluate { json, effort, designs, .. } => {
+        Command::Evaluate { scenario, json, designs, effort } => {
+            if scenario == "-" && designs.as_deref() == Some("-") {
+                let cause = "standard input can hold the scenario or the table, not both";
+                return Err(vec![Fault::whole(cause)]);
+            }
+            let mut scenario = read(&scenario)?;
             if let Some(path) = designs {
                 scenario.designs = imported(&path, &scenario)?;
             }
@@ -117,7 +115,8 @@ fn run(command: Command) -> Result<String, Vec<Fault>> {
                 false => report::table(&scenario, &comparison, &checks),
             }
         }
-        Command::Optimize { json, effort, shortcut, sensitivity, .. } => {
+        Command::Optimize { scenario, json, effort, shortcut, sensitivity } => {
+            let scenario = read(&scenario)?;
             let question =
                 if shortcut { Question::Shortcut } else { Question::Optimum { plot: sensitivity } };
             match search(Request { id: 0, scenario: scenario.clone(), effort, question }) {
@@ -128,11 +127,13 @@ fn run(command: Command) -> Result<String, Vec<Fault>> {
                 Answer::Shortcut(shortcut) => report::optimum::shortcut_table(&scenario, &shortcut),
             }
         }
-        Command::Link { base, .. } => {
+        Command::Link { scenario, base } => {
+            let scenario = read(&scenario)?;
             Problem::new(&scenario)?;
             let page = base.split_once('#').map_or(&*base, |(page, _)| page);
             format!("{page}{}\n", link::fragment(&scenario))
         }
+        Command::Schema => Scenario::schema(),
     })
 }
 

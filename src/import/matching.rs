@@ -88,18 +88,37 @@ fn by_name(table: &Table, names: &Names) -> Vec<Role> {
     roles
 }
 
-/// Without a header: the factors in their order, and perhaps runs or weights after them.
+/// Without a header: the factors in their order, and perhaps runs or weights after them. Words
+/// that differ from row to row are labels.
 fn by_position(table: &Table, names: &Names) -> Option<Vec<Role>> {
+    let is_label = |field: &Field| {
+        table.fields.len() > names.quantities.len()
+            && table
+                .rows
+                .iter()
+                .all(|row| row.cell(field.column).is_some_and(|it| it.spelling().is_none()))
+            && !repeats(table, [field].into_iter())
+    };
+    let labels: Vec<bool> = table.fields.iter().map(is_label).collect();
+    let others = table.fields.iter().zip(&labels).filter(|it| !it.1).map(|it| it.0);
+    let mut roles = in_order(table, &others.collect::<Vec<_>>(), names)?.into_iter();
+    labels
+        .into_iter()
+        .map(|is_label| if is_label { Some(Role::Ignored) } else { roles.next() })
+        .collect()
+}
+
+fn in_order(table: &Table, fields: &[&Field], names: &Names) -> Option<Vec<Role>> {
     let count = names.quantities.len();
     let mut roles: Vec<Role> = (0..count).map(Role::Value).collect();
-    if table.fields.len() == count {
+    if fields.len() == count {
         return Some(roles);
-    } else if table.fields.len() != count + 1 || names.purpose == Purpose::Draws {
+    } else if fields.len() != count + 1 || names.purpose == Purpose::Draws {
         return None;
     }
-    let (settings, last) = table.fields.split_at(count);
-    let amounts = numbers(table, &last[0])?;
-    if repeats(table, settings.iter()) || is_numbering(&numbers(table, &settings[0])?) {
+    let (settings, last) = fields.split_at(count);
+    let amounts = numbers(table, last[0])?;
+    if repeats(table, settings.iter().copied()) || is_numbering(&numbers(table, settings[0])?) {
         return None;
     }
     let is_percent = table.rows[0].text(last[0].column).ends_with('%');

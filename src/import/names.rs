@@ -6,6 +6,9 @@ use crate::scenario::Scenario;
 /// A header is looked for among this many rows.
 pub const HEAD: usize = 100;
 
+/// Longer text is no header, and is not worth folding.
+const LONGEST: usize = 1000;
+
 /// A factor, or a parameter for draws.
 pub struct Quantity<'a> {
     pub name: &'a str,
@@ -51,6 +54,9 @@ impl<'a> Quantity<'a> {
             None if fold(unit).starts_with("log") || fold(unit).starts_with("ln") => {
                 Some(format!("{given} marks logarithms; give {name} itself"))
             }
+            None if unit.trim_start_matches(['x', '×', '*', ' ']).starts_with("10") => {
+                Some(format!("{given} marks a multiple; give {name} itself"))
+            }
             None => None,
         }
     }
@@ -74,6 +80,9 @@ impl<'a> Names<'a> {
     }
 
     pub fn role(&self, header: &str) -> Role {
+        if header.len() > LONGEST {
+            return Role::Ignored;
+        }
         self.quantity(header).map_or_else(|| self.keyword(header), Role::Value)
     }
 

@@ -200,7 +200,7 @@ fn is_total(row: &Row) -> bool {
 fn is_remark(row: &Row, above: Option<&Row>) -> bool {
     let is_apart = above.is_some_and(|above| row.number > above.number + 1);
     let first = &row.cells[0].text;
-    let is_prose = first.contains(':') || first.split_whitespace().count() > 2;
+    let is_prose = first.contains(':') || first.split_whitespace().count() > 4;
     !row.cells.iter().any(Cell::is_number)
         && !first.starts_with('#')
         && (is_prose || (is_apart && first.contains(' ')))

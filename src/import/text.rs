@@ -29,7 +29,7 @@ pub fn read(text: &str, names: &Names, notes: &mut Vec<String>) -> Result<Grid, 
         .filter(|best| merit(best).0 > merit(&whole).0 || merit(best).1 > merit(&whole).1);
     // Spaces also stand within names and numbers, so they separate only where nothing else does.
     let (rival, by_spaces) = (merit(best.as_ref().unwrap_or(&whole)), merit(&spaced));
-    if by_spaces.1 > rival.1 && (by_spaces.0 > rival.0 || rival.0 == 0) {
+    if by_spaces.1 > 2 * rival.1 && (by_spaces.0 > rival.0 || rival.0 == 0) {
         let is_grouped = |row: &Row| row.cells.iter().all(|cell| cell.spelling().is_some());
         let is_column = names.quantities.len() == 1 && whole.rows.iter().all(is_grouped);
         best = (!is_column).then_some(spaced);

@@ -111,6 +111,9 @@ impl<'a> Values<'a> {
     }
 
     pub fn runs(&mut self, field: &Field) -> Vec<Option<f64>> {
+        if split_unit(&field.header).1.is_some() {
+            self.notes.push(format!("Took {} as all the runs of a row.", quoted(&field.header)));
+        }
         let written = self.written(field, |suffix| match suffix {
             "" => Ok(false),
             "%" => Err(Some("shares belong in a column named “weight”".into())),
