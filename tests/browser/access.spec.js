@@ -8,6 +8,9 @@ for (const [name, link, reach] of VIEWS) {
     await app.visit(link);
     await reach?.(app);
     await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+    const figures = await page.locator(".figure:visible").all();
+    // A summary is a sentence; until there is one, a figure has only its title.
+    for (const it of figures) await expect(it.getByRole("img")).toHaveAccessibleName(/\w.*\.$/);
     await app.expectAccessible();
     // Only colours change with the theme.
     await page.emulateMedia({ colorScheme: "dark" });
@@ -16,8 +19,7 @@ for (const [name, link, reach] of VIEWS) {
     await app.expectAccessible({ except: ["color-contrast"] });
     expect(await page.evaluate(sideways)).toEqual([]);
 
-    for (const figure of await page.locator(".figure:visible").all()) {
-      await expect(figure.getByRole("img")).toHaveAccessibleName(/\w.*\.$/);
+    for (const figure of figures) {
       await figure.locator("[popover]").evaluate((it) => it.togglePopover(true));
       await expect(figure.locator("tbody tr").first()).toContainText(/\d/);
       await figure.locator("[popover]").evaluate((it) => it.togglePopover(false));
@@ -25,13 +27,13 @@ for (const [name, link, reach] of VIEWS) {
   });
 }
 
-/** Whatever scrolls sideways, other than a table or a formula, which cannot wrap. */
+/** Whatever scrolls sideways, other than a figure's data or a table being edited, which cannot wrap. */
 function sideways() {
   const scrolls = (it) =>
     it.scrollWidth > it.clientWidth + 1 &&
     (it === document.documentElement || /auto|scroll/.test(getComputedStyle(it).overflowX));
   const all = [...document.querySelectorAll("*")].filter(scrolls);
-  const isExcused = (it) => it.closest(".data, math") || it.matches(".grid, .grid *");
+  const isExcused = (it) => it.closest(".data, .grid");
   return all.filter((it) => !isExcused(it)).map((it) => it.cloneNode().outerHTML);
 }
 

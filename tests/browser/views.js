@@ -37,7 +37,7 @@ export const VIEWS = [
     await app.box("θ max").fill("4e");
     await expect(app.verdict).toContainText("is not a number");
   }],
-  ["the checks", link("sampling-times", "&tab=checks")],
+  ["the checks", link("logistic", "&tab=checks")],
   ["a search", link("decay", "&tab=find&show=shortcut,hand"), unfoldAll],
   ["a search over two factors", `${fragment(plane)}&tab=find&show=hand`],
   ["nothing to search", link("uniform", "&tab=find")],

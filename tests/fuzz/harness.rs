@@ -2,7 +2,7 @@
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
-    env,
+    env, fs,
     ops::Range,
     panic::{RefUnwindSafe, catch_unwind},
     process,
@@ -66,11 +66,14 @@ pub fn fuzz(
     let _turn = TURN.lock();
     let (announce, inputs) = mpsc::channel();
     thread::spawn(move || watch(&inputs));
-    let (mut accepted, mut failures, mut slowest) = (0, Vec::new(), (Duration::ZERO, 0));
+    let (mut accepted, mut failures, mut slowest) =
+        (0, Vec::new(), (Duration::ZERO, String::new()));
     let count = seeds(quick).count();
     for seed in seeds(quick) {
         let (input, start) = (make(&mut Rng::seed_from_u64(seed)), Instant::now());
-        let case = format!("{name}, seed {seed}: {:.3000}", String::from_utf8_lossy(&input));
+        let case = format!("{name}, seed {seed}: {:.1500}", String::from_utf8_lossy(&input));
+        // It outlasts a crash, such as an overflow of the stack.
+        fs::write(format!("{}/{name}.input", env!("CARGO_TARGET_TMPDIR")), &input).unwrap();
         announce.send(case.clone()).unwrap();
         match catch_unwind(|| consume(&input)) {
             Ok(is_accepted) => accepted += usize::from(is_accepted),
@@ -79,9 +82,9 @@ pub fn fuzz(
                 failures.push(seed);
             }
         }
-        slowest = slowest.max((start.elapsed(), seed));
+        slowest = slowest.max((start.elapsed(), case));
     }
-    println!("{name}: {accepted} of {count} accepted; the slowest and its seed: {slowest:?}");
+    println!("{accepted} of {count} accepted. The slowest took {:?}: {}", slowest.0, slowest.1);
     assert_eq!(failures, [0; 0], "these seeds failed");
     assert!(count < 100 || (count / 10..count).contains(&accepted));
 }

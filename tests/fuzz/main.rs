@@ -1,10 +1,12 @@
 //! Damaged and hostile input for the parsers, and for the engine behind them.
 //!
-//! `FUZZ_SEEDS=0..100000 cargo test --test fuzz` is a long run. A failure gives its seed and input.
+//! `FUZZ_SEEDS=0..100000 cargo test --test fuzz` is a long run. A failure gives its seed, and
+//! the last input of each kind is left in `target/tmp`.
 
 mod consume;
 mod harness;
 mod mutate;
+mod tables;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use miniz_oxide::deflate::compress_to_vec;

@@ -89,7 +89,7 @@ fn erased(app: App, class: &'static str, title: Signal<String>, draw: Draw) -> A
             <canvas
                 node_ref=canvas
                 role="img"
-                aria-label=move || drawing.with(|drawing| drawing.summary.clone())
+                aria-label=move || drawing.with(|it| if it.summary.is_empty() { title.get() } else { it.summary.clone() })
                 tabindex=move || if count() == 0 { "-1" } else { "0" }
                 on:pointermove=point
                 on:pointerdown=point
