@@ -23,6 +23,19 @@ test("if the loader itself does not arrive, the page still says what to do", asy
   await expect(page.getByRole("status")).toMatchAriaSnapshot("- status: /check the connection/");
 });
 
+test("the content security policy allows only the site's own files", async ({ page, site }) => {
+  await new App(page, site).open();
+  const policy = await page.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
+  const sources = policy.split(";").flatMap((it) => it.trim().split(" ").slice(1));
+  expect(policy).toContain("default-src 'none'");
+  expect(new Set(sources)).toEqual(new Set(["'none'", "'self'", "'wasm-unsafe-eval'"]));
+  const hasRun = await page.evaluate(() => {
+    document.body.append(Object.assign(document.createElement("script"), { text: "window.hasRun = true" }));
+    return window.hasRun;
+  });
+  expect(hasRun).toBeUndefined();
+});
+
 test("a worker from another release is not trusted", async ({ context, page, site }) => {
   const body = 'postMessage("0.0.0")';
   await context.route("**/worker-loader.js*", (it) => it.fulfill({ body, contentType: "text/javascript" }));

@@ -123,7 +123,7 @@ test("edits to 100,000 draws survive closing the tab", async ({ app, context, pa
   await linked.expectScores("mine", "0.6479");
 });
 
-test("large work that is still being typed survives a reload", async ({ app, page }) => {
+test("large work that is still being typed survives a reload, and opening something else", async ({ app, page }) => {
   await app.open();
   await app.openFile("draws.json", JSON.stringify(draws()));
   await app.expectScores("A", "0.6479");
@@ -131,6 +131,10 @@ test("large work that is still being typed survives a reload", async ({ app, pag
   await app.box("Name of design 1").fill("mine");
   await app.reload();
   await app.expectScores("mine", "0.6479");
+  await app.box("Name of design 1").fill("ours");
+  await app.menu("Examples", "Dose finding");
+  await page.goBack();
+  await app.expectScores("ours", "0.6479");
 });
 
 test("a browser that will not keep large work says so", async ({ app, page }) => {

@@ -25,6 +25,6 @@ export async function shelved() {
   const result = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
   if (!(await indexedDB.databases()).length) return "";
   const database = await result(indexedDB.open("priorwise"));
-  const texts = await result(database.transaction("work").objectStore("work").getAll());
-  return texts.map((text) => text.slice(-300)).join();
+  const blobs = await result(database.transaction("work").objectStore("work").getAll());
+  return Promise.all(blobs.map((blob) => blob.slice(-300).text())).then(String, () => "");
 }

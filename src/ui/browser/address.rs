@@ -26,68 +26,99 @@ pub fn connect(app: App) {
         return read(app);
     }
     restore(app);
-    let kept = StoredValue::new(None::<Arc<Scenario>>);
-    let (timer, recorded) = (StoredValue::new(None::<TimeoutHandle>), StoredValue::new(0));
-    let (last_written, work) = (StoredValue::new(0.0), StoredValue::new(storage::new_work_key()));
-    let is_behind = StoredValue::new(false);
-    let keep = move || {
-        storage::keep_tab(&app.history.get_untracked(), &current());
-        let draft = app.draft.get_untracked();
-        let is_kept = kept.get_value().is_some_and(|kept| Arc::ptr_eq(&kept, &draft));
-        if app.edited.get_value() && !is_kept {
-            storage::keep_work(app, work.get_value(), &draft);
-            kept.set_value(Some(draft));
-        }
-    };
+    let keep_work = storage::work_keeper(app);
+    let keep_tab = move || storage::keep_tab(&app.history.get_untracked(), &current());
+    let [pause, long_pause] = [(); 2].map(|()| Pause(StoredValue::new(None)));
+    let (recorded, last_written) =
+        (StoredValue::new(app.opened.get_untracked()), StoredValue::new(0.0));
     let record = move || {
         // Opening a scenario makes a new entry, so that Back returns to the one before.
         let opened = app.opened.get_untracked();
-        write(app, opened != recorded.get_value());
-        is_behind.set_value(false);
+        let is_new = opened != recorded.get_value();
+        if long_pause.cancel() && is_new {
+            hold(app.history.get_untracked().past.last());
+        }
+        write(app, is_new);
         recorded.set_value(opened);
         last_written.set_value(js_sys::Date::now());
-        keep();
+        keep_tab();
+        keep_work();
     };
-    recorded.set_value(app.opened.get_untracked());
-    Effect::new(move || {
-        app.opened.track();
-        work.set_value(storage::new_work_key());
-    });
     Effect::new(move || {
         view::current(app);
-        timer.get_value().inspect(TimeoutHandle::clear);
-        is_behind.set_value(true);
+        pause.cancel();
         // Typing waits for a pause, and browsers refuse more than a few writes a second.
         let settled = app.history.with(|history| history.gesture().is_none());
         let rested = js_sys::Date::now() - last_written.get_value() > 150.0;
-        let is_new = app.opened.get() != recorded.get_value();
-        if settled && rested || is_new {
+        let wait = if settled { 150 } else { 400 };
+        if app.opened.get() != recorded.get_value() {
+            untrack(record);
+        } else if is_large() {
+            // A history entry of megabytes is slow to write, so a run of edits shares one write.
+            pause.then(wait, keep_work);
+            long_pause.then(1500, record);
+        } else if settled && rested {
             untrack(record);
         } else if !app.dragging.get() {
-            let pause = Duration::from_millis(if settled { 150 } else { 400 });
-            timer.set_value(set_timeout_with_handle(record, pause).ok());
+            pause.then(wait, record);
         }
     });
-    window_event_listener(ev::pagehide, move |_| keep());
-    // Large work is not written in an instant, so the browser asks before leaving it half done.
-    window_event_listener(ev::beforeunload, move |event| {
-        if is_behind.get_value() && current().starts_with(TOO_LARGE) {
+    let catch_up = move || {
+        if long_pause.cancel() {
             record();
         }
+        keep_tab();
+        keep_work();
+    };
+    window_event_listener(ev::pagehide, move |_| catch_up());
+    // Large work is not stored in an instant, so the browser asks before leaving that half done.
+    window_event_listener(ev::beforeunload, move |event| {
+        catch_up();
         if storage::is_writing() {
             event.prevent_default();
         }
     });
     window_event_listener(ev::popstate, move |_| {
+        for it in [pause, long_pause] {
+            it.cancel();
+        }
         if is_embed() {
-            timer.get_value().inspect(TimeoutHandle::clear);
             return drop(location().reload());
         }
-        keep();
+        keep_work();
         read(app);
         recorded.set_value(app.opened.get_untracked());
         record();
     });
+}
+
+/// Something put off until the edits stop for a while.
+#[derive(Clone, Copy)]
+struct Pause(StoredValue<Option<TimeoutHandle>>);
+
+impl Pause {
+    fn then(self, milliseconds: u64, act: impl FnOnce() + 'static) {
+        self.cancel();
+        let act = move || {
+            self.cancel();
+            act();
+        };
+        self.0.set_value(set_timeout_with_handle(act, Duration::from_millis(milliseconds)).ok());
+    }
+
+    /// Whether anything was waiting.
+    fn cancel(self) -> bool {
+        self.0.write_value().take().inspect(TimeoutHandle::clear).is_some()
+    }
+}
+
+fn is_large() -> bool {
+    current().starts_with(TOO_LARGE)
+}
+
+/// Brings the history entry that is about to be left up to date.
+fn hold(scenario: Option<&Arc<Scenario>>) -> Option<()> {
+    window().history().ok()?.replace_state(&storage::text(scenario?), "").ok()
 }
 
 fn current() -> String {
@@ -171,7 +202,7 @@ pub fn fragment(app: App, view: &str) -> Option<String> {
 fn write(app: App, new_entry: bool) {
     let view = untrack(|| view::current(app));
     let address = untrack(|| fragment(app, &view)).unwrap_or_else(|| {
-        if new_entry || !current().starts_with(TOO_LARGE) {
+        if new_entry || !is_large() {
             app.notice.set(Some(Notice::TooLarge));
         }
         format!("{TOO_LARGE}{view}")

@@ -1,9 +1,9 @@
 //! Text too long for `localStorage`, in IndexedDB. Requests take effect in the order made.
 
-use js_sys::Promise;
+use js_sys::{Array, Promise};
 use leptos::prelude::window;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
+use web_sys::{Blob, IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
 
 use crate::ui::browser::callback;
 
@@ -45,7 +45,8 @@ async fn store() -> Result<IdbObjectStore, JsValue> {
 /// Done once the text is on disk.
 pub async fn put(key: &str, text: &JsValue) -> Result<(), JsValue> {
     let store = store().await?;
-    store.put_with_key(text, &key.into())?;
+    // The browser writes a blob in the background, and a string while the page waits.
+    store.put_with_key(&Blob::new_with_str_sequence(&Array::of1(text))?.into(), &key.into())?;
     let stored = Promise::new(&mut |succeed, fail| {
         store.transaction().set_oncomplete(Some(&succeed));
         store.transaction().set_onabort(Some(&fail));
@@ -56,7 +57,7 @@ pub async fn put(key: &str, text: &JsValue) -> Result<(), JsValue> {
 pub async fn get(key: &str) -> Option<String> {
     let request = store().await.ok()?.get(&key.into()).ok()?;
     outcome(&request).await.ok()?;
-    request.result().ok()?.as_string()
+    request.result().ok()?.dyn_into::<Blob>().ok()?.text().await.ok()?.as_string()
 }
 
 pub async fn remove(key: String) {

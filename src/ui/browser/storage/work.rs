@@ -79,12 +79,21 @@ fn local() -> Option<Storage> {
     window().local_storage().ok()?
 }
 
-/// Each opened scenario is kept under a key of its own, so tabs cannot overwrite each other.
-pub fn new_work_key() -> String {
-    format!("{PREFIX}{}", getrandom::u64().unwrap_or(Date::now() as u64))
+/// Gives a function that stores the draft, if it has edits that are not yet stored.
+pub fn work_keeper(app: App) -> impl Fn() + Copy {
+    let visit = getrandom::u64().unwrap_or(Date::now() as u64);
+    let kept = StoredValue::new(None::<Arc<Scenario>>);
+    move || {
+        let draft = app.draft.get_untracked();
+        if app.edited.get_value() && kept.get_value().is_none_or(|it| !Arc::ptr_eq(&it, &draft)) {
+            // Each opened scenario has a key of its own, so tabs cannot overwrite each other.
+            keep(app, format!("{PREFIX}{visit}.{}", app.opened.get_untracked()), &draft);
+            kept.set_value(Some(draft));
+        }
+    }
 }
 
-pub fn keep_work(app: App, key: String, scenario: &Arc<Scenario>) {
+fn keep(app: App, key: String, scenario: &Scenario) {
     let json = json_within(scenario, MOST_CHARACTERS);
     let is_large = json.is_none();
     let title = scenario.title.as_deref().unwrap_or_default();
