@@ -25,7 +25,8 @@ impl Scoring {
             Some(Difference { between: [name(a), name(b)], value, error })
         };
         let records = self.integrator.integrand.records.iter().enumerate();
-        let left_out = records.filter(|(_, record)| record.remote_trouble && !record.is_troubled());
+        let left_out =
+            records.filter(|(_, record)| record.trouble.is_remote && !record.is_troubled());
         let left_out: Vec<String> = left_out.map(|(design, _)| name(design)).collect();
         let note = format!(
             "Trouble for {} beyond the 1e-9 quantile of a tail of the prior is left out.",

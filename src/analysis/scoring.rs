@@ -38,6 +38,7 @@ impl Scoring {
         let designs = 0..scoring.problem.designs.len();
         scoring.local = designs.filter_map(|design| local(&scoring.problem, design)).collect();
         scoring.masses = Some(HashMap::new());
+        scoring.integrator.share(scenario);
         Ok(scoring)
     }
 
@@ -230,10 +231,10 @@ impl Scoring {
     }
 
     fn trouble(&mut self, design: usize, mean: &Tally, singular_counts: bool) -> Option<Score> {
-        let record = &self.integrator.integrand.records[design];
-        let (status, witnesses) = match (&record.undefined[..], &record.singular[..]) {
-            ([_, ..], _) => (Status::Undefined, record.undefined.clone()),
-            (_, [_, ..]) if singular_counts => (Status::Singular, record.singular.clone()),
+        let trouble = &self.integrator.integrand.records[design].trouble;
+        let (status, witnesses) = match (&trouble.undefined[..], &trouble.singular[..]) {
+            ([_, ..], _) => (Status::Undefined, trouble.undefined.clone()),
+            (_, [_, ..]) if singular_counts => (Status::Singular, trouble.singular.clone()),
             _ => return None,
         };
         let prior_mass = match &mut self.masses {

@@ -4,7 +4,10 @@ use super::{Criterion, eigenvalue};
 use crate::{
     formula::Registers,
     model::{Information, packed, triangle},
-    number::column::{self, BLOCK, Column, split, update},
+    number::{
+        column::{BLOCK, Column, any, split, sweep, update},
+        elementary::ln,
+    },
     prior::Nodes,
     scenario::CriterionKind,
 };
@@ -40,8 +43,8 @@ impl Factoriser {
     }
 
     /// The matrix I that the last [`Self::run`] on `m` gave to the criterion.
-    pub fn information<'a>(&'a self, m: &'a Information) -> &'a [Column] {
-        if self.information.is_empty() { &m.matrix } else { &self.information }
+    pub fn information<'a>(&'a mut self, m: &'a mut Information) -> &'a mut Vec<Column> {
+        if self.information.is_empty() { &mut m.matrix } else { &mut self.information }
     }
 
     pub fn run(
@@ -82,7 +85,7 @@ impl Factoriser {
                 } else {
                     // The largest eigenvalue of the inverse is accurate where the smallest of I is not.
                     eigenvalue::largest(covariance, order, utility);
-                    utility.iter_mut().for_each(|value| *value = 1.0 / *value);
+                    sweep!(at in len => at.set(utility, 1.0 / at.of(utility)));
                 }
             }
         }
@@ -102,12 +105,15 @@ impl Factoriser {
                     row[..len].fill(0.0);
                     for j in 0..=k {
                         let root = &parameters.root[packed(k, j)];
-                        update(&mut row[..len], root, jacobian.value(a * p + j), |sum, r, g| {
-                            sum + r * g
+                        let slope = jacobian.scaled(a * p + j);
+                        update(&mut row[..len], root, slope.column, |sum, r, g| {
+                            sum + r * (slope.scale * g)
                         });
                         if let Some(e) = jacobian.noise(a * p + j) {
-                            update(&mut noise[a][..len], root, e, |sum, r, e| {
-                                sum + (r * e) * (r * e)
+                            let noise = &mut noise[a];
+                            sweep!(at in len => {
+                                let term = at.of(root) * e.at(at);
+                                at.add(noise, term * term)
                             });
                         }
                     }
@@ -154,13 +160,13 @@ pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
     for i in 0..*order {
         for j in 0..=i {
             let (entry, other) = split(factor, packed(i, j));
-            let entry = &mut entry[..len];
-            entry.copy_from_slice(&m.matrix[packed(i, j)][..len]);
+            let (entry, cell) = (&mut entry[..len], &m.matrix[packed(i, j)]);
+            entry.copy_from_slice(&cell[..len]);
             for k in 0..j {
                 update(entry, other(packed(i, k)), other(packed(j, k)), |rest, a, b| rest - a * b);
             }
             if i == j {
-                entry.iter_mut().for_each(|pivot| *pivot = 1.0 / pivot.sqrt());
+                sweep!(at in len => at.set(entry, 1.0 / at.of(entry).sqrt()));
             } else {
                 update(entry, other(packed(j, j)), other(packed(j, j)), |rest, r, _| rest * r);
             }
@@ -170,24 +176,30 @@ pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
     let error = &mut error[..len];
     error.copy_from_slice(&m.doubt[..len]);
     for j in 0..*order {
-        let variance = &mut [0.0; BLOCK][..len];
-        for i in j..*order {
+        let (variance, pivot) = (&mut [0.0; BLOCK], &factor[packed(j, j)]);
+        root[packed(j, j)][..len].copy_from_slice(&pivot[..len]);
+        update(&mut variance[..len], pivot, pivot, |_, r, _| r * r);
+        for i in j + 1..*order {
             let (entry, other) = split(root, packed(i, j));
-            let (entry, reciprocal) = (&mut entry[..len], &factor[packed(i, i)]);
-            entry.fill(if i == j { 1.0 } else { 0.0 });
-            for k in j..i {
-                update(entry, &factor[packed(i, k)], other(packed(k, j)), |rest, l, r| {
-                    rest - l * r
-                });
+            update(&mut entry[..len], &factor[packed(i, j)], pivot, |_, l, r| l * r);
+            for k in j + 1..i {
+                let (l, r) = (&factor[packed(i, k)], other(packed(k, j)));
+                update(&mut entry[..len], l, r, |sum, l, r| sum + l * r);
             }
-            update(entry, reciprocal, reciprocal, |rest, r, _| rest * r);
-            update(variance, entry, entry, |sum, r, _| sum + r * r);
+            let reciprocal = &factor[packed(i, i)];
+            sweep!(at in len => {
+                let r = -(at.of(entry) * at.of(reciprocal));
+                at.set(entry, r);
+                at.add(variance, r * r)
+            });
         }
-        update(error, variance, &m.matrix[packed(j, j)], |sum, variance, diagonal| {
-            let safe = (diagonal > SAFE[0]) & (diagonal < SAFE[1]);
-            if safe { sum + 4.0 * f64::EPSILON * variance * diagonal } else { f64::NAN }
+        let diagonal = &m.matrix[packed(j, j)];
+        sweep!(at in len => {
+            let (variance, diagonal) = (at.of(variance), at.of(diagonal));
+            let sum = at.of(error) + 4.0 * f64::EPSILON * variance * diagonal;
+            at.set(error, (diagonal.above(SAFE[0]) & diagonal.below(SAFE[1])).select(sum, f64::NAN))
         });
-        if m.noise[j][..len].iter().fold(false, |any, noise| any | (*noise != 0.0)) {
+        if any(&m.noise[j][..len], |noise| !noise.equals(0.0)) {
             update(error, variance, &m.noise[j], |sum, v, noise| {
                 sum + 2.0 * f64::EPSILON * (v * noise).sqrt()
             });
@@ -218,6 +230,6 @@ pub fn ln_determinant(inverse: &Inverse, sign: f64, out: &mut [f64]) {
             let reciprocal = &inverse.factor[packed(i, i)];
             update(product, reciprocal, reciprocal, |product, r, _| product * r);
         }
-        update(out, product, product, |sum, product, _| sum - 2.0 * sign * column::ln(product));
+        sweep!(at in out.len() => at.set(out, at.of(out) - 2.0 * sign * ln(at.of(product))));
     }
 }

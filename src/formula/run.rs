@@ -1,42 +1,52 @@
 //! Running a tape: fast over a block of nodes, or carefully at one.
 
-use super::{Node, Tape, graph::Step, tape::Slot};
+use std::ops::Range;
+
+use super::{Node, Tape, graph::Step, tape::ONES};
 use crate::number::{
-    Number, Precision, Tracked, Wide,
-    column::{self, BLOCK, Column, Operand},
+    Binary, Number, Precision, Tracked, Unary, Wide,
+    column::{self, BLOCK, Column, Scaled, sweep},
 };
+
+/// A scale within this range can be applied late without overflow or underflow that matters.
+const MODERATE: Range<f64> = 1e-50..1e50;
 
 /// Working space for [`Tape::run`].
 #[derive(Default)]
 pub struct Registers {
     columns: Vec<Column>,
-    scalars: Vec<f64>,
+    /// Per step, its value as a scale and a column.
+    values: Vec<(f64, usize)>,
 }
 
 /// A tape's results at one design point, over a block of nodes.
 pub struct Outputs<'a> {
     tape: &'a Tape,
-    columns: &'a [Column],
+    registers: &'a Registers,
 }
 
 impl Outputs<'_> {
     #[inline(always)]
-    pub fn value(&self, output: usize) -> &Column {
-        self.column(self.tape.outputs[output])
+    pub fn scaled(&self, output: usize) -> Scaled<'_> {
+        self.step(self.tape.outputs[output])
+    }
+
+    pub fn value(&self, output: usize) -> Column {
+        let mut value = [0.0; BLOCK];
+        self.scaled(output).write(&mut value);
+        value
     }
 
     /// The error that cancellation may have left in an output, in units of ε.
     #[inline(always)]
-    pub fn noise(&self, output: usize) -> Option<&Column> {
-        self.tape.noise[output].map(|node| self.column(node))
+    pub fn noise(&self, output: usize) -> Option<Scaled<'_>> {
+        self.tape.noise[output].map(|node| self.step(node))
     }
 
     #[inline(always)]
-    fn column(&self, Node(step): Node) -> &Column {
-        match self.tape.slots[step] {
-            Slot::Column(column) | Slot::Both(column) => &self.columns[column],
-            Slot::Scalar => unreachable!("every root has a column"),
-        }
+    fn step(&self, Node(step): Node) -> Scaled<'_> {
+        let (scale, column) = self.registers.values[step];
+        Scaled { scale, column: &self.registers.columns[column] }
     }
 }
 
@@ -61,22 +71,15 @@ impl Tape {
         doubt: &mut [f64],
         mut use_outputs: impl FnMut(usize, &Outputs),
     ) {
-        registers.columns.resize(self.columns.max(registers.columns.len()), [0.0; BLOCK]);
-        registers.scalars.resize(self.steps.len(), 0.0);
-        run_steps(self, 0..self.hoisted, theta, &[], doubt.len(), registers);
+        registers.columns.resize(self.columns.max(registers.columns.len()), [1.0; BLOCK]);
+        registers.values.resize(self.steps.len(), (0.0, ONES));
+        registers.run(self, 0..self.hoisted, theta, &[], doubt.len());
         for (index, point) in points.iter().enumerate() {
-            let point = point.as_ref();
-            run_steps(self, self.hoisted..self.steps.len(), theta, point, doubt.len(), registers);
-            let outputs = Outputs { tape: self, columns: &registers.columns };
+            registers.run(self, self.hoisted..self.steps.len(), theta, point.as_ref(), doubt.len());
+            let outputs = Outputs { tape: self, registers };
             for guard in self.guards.iter().filter(|g| index == 0 || g.node.0 >= self.hoisted) {
                 let least = if guard.strict { f64::MIN_POSITIVE } else { 0.0 };
-                let values = outputs.column(guard.node);
-                column::update(
-                    doubt,
-                    values,
-                    values,
-                    |d, x, _| if x >= least { d } else { f64::NAN },
-                );
+                require(outputs.step(guard.node), least, doubt);
             }
             use_outputs(index, &outputs);
         }
@@ -132,52 +135,87 @@ impl Tape {
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn run_steps(
-    tape: &Tape,
-    steps: std::ops::Range<usize>,
-    theta: &[Column],
-    point: &[f64],
-    len: usize,
-    registers: &mut Registers,
-) {
-    let Registers { columns, scalars } = registers;
-    for i in steps {
-        if let Slot::Column(target) = tape.slots[i] {
-            let (out, other) = column::split(columns, target);
-            let operand = |Node(step)| match tape.slots[step] {
-                Slot::Column(column) => Operand::Column(other(column)),
-                _ => Operand::Scalar(scalars[step]),
+fn require(value: Scaled, least: f64, doubt: &mut [f64]) {
+    sweep!(at in doubt.len() => {
+        at.set(doubt, value.at(at).at_least(least).select(at.of(doubt), f64::NAN))
+    });
+}
+
+impl Registers {
+    fn run(
+        &mut self,
+        tape: &Tape,
+        steps: Range<usize>,
+        theta: &[Column],
+        point: &[f64],
+        len: usize,
+    ) {
+        for i in steps {
+            let step = tape.steps[i];
+            self.values[i] = match tape.slots[i] {
+                None => (self.scalar(step, theta, point), ONES),
+                Some(_) if let Some(multiple) = self.multiple(step, len) => multiple,
+                Some(target) => {
+                    let (out, other) = column::split(&mut self.columns, target);
+                    let operand = |Node(step)| {
+                        let (scale, column) = self.values[step];
+                        Scaled { scale, column: other(column) }
+                    };
+                    apply(step, &mut out[..len], theta, operand);
+                    (1.0, target)
+                }
             };
-            match tape.steps[i] {
-                Step::Parameter(parameter) => out[..len].copy_from_slice(&theta[parameter][..len]),
-                Step::Unary(operation, a) if let Operand::Column(a) = operand(a) => {
-                    column::unary(operation, &mut out[..len], a);
-                }
-                Step::Binary(operation, a, b) => {
-                    column::binary(operation, &mut out[..len], operand(a), operand(b));
-                }
-                _ => unreachable!("only a parameter, or a function of one, varies"),
-            }
-        } else {
-            scalars[i] = scalar(tape.steps[i], theta, point, scalars);
-            if let Slot::Both(target) = tape.slots[i] {
-                columns[target][..len].fill(scalars[i]);
+        }
+    }
+
+    #[inline(always)]
+    fn scalar(&self, step: Step, theta: &[Column], point: &[f64]) -> f64 {
+        let value = |Node(step)| self.values[step].0;
+        match step {
+            Step::Constant(bits) => f64::from_bits(bits),
+            Step::Factor(i) => point[i],
+            Step::Unary(Unary::Negate, a) => -value(a),
+            Step::Binary(Binary::Multiply, a, b) => value(a) * value(b),
+            _ => {
+                let mut out = [0.0];
+                apply(step, &mut out, theta, |a| Scaled {
+                    scale: value(a),
+                    column: &self.columns[ONES],
+                });
+                out[0]
             }
         }
+    }
+
+    /// The step as a multiple of its operand's column, if it is one.
+    #[inline(always)]
+    fn multiple(&self, step: Step, len: usize) -> Option<(f64, usize)> {
+        let (factor, (scale, column)) = match step {
+            Step::Unary(Unary::Negate, a) => (-1.0, self.values[a.0]),
+            Step::Binary(Binary::Multiply | Binary::Chain, a, b) => {
+                match (self.values[a.0], self.values[b.0]) {
+                    ((factor, ONES), other) | (other, (factor, ONES)) => (factor, other),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        let is_zero = || {
+            factor * scale == 0.0
+                && (factor == 0.0 || scale == 0.0)
+                && !column::any(&self.columns[column][..len], |x| !x.is_finite())
+        };
+        (MODERATE.contains(&(factor * scale).abs()) || is_zero())
+            .then_some((factor * scale, column))
     }
 }
 
-fn scalar(step: Step, theta: &[Column], point: &[f64], scalars: &[f64]) -> f64 {
-    let mut out = [0.0];
+#[inline(always)]
+fn apply<'a>(step: Step, out: &mut [f64], theta: &[Column], operand: impl Fn(Node) -> Scaled<'a>) {
     match step {
-        Step::Constant(bits) => out[0] = f64::from_bits(bits),
-        Step::Parameter(i) => out[0] = theta[i][0],
-        Step::Factor(i) => out[0] = point[i],
-        Step::Unary(operation, a) => column::unary(operation, &mut out, &[scalars[a.0]]),
-        Step::Binary(operation, a, b) => {
-            let (a, b) = (Operand::Scalar(scalars[a.0]), Operand::Scalar(scalars[b.0]));
-            column::binary(operation, &mut out, a, b);
-        }
+        Step::Parameter(i) => out.copy_from_slice(&theta[i][..out.len()]),
+        Step::Unary(operation, a) => column::unary(operation, out, operand(a)),
+        Step::Binary(operation, a, b) => column::binary(operation, out, operand(a), operand(b)),
+        Step::Constant(_) | Step::Factor(_) => unreachable!("these are scalars"),
     }
-    out[0]
 }

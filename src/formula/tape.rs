@@ -1,18 +1,21 @@
 //! Graph to tape: the needed steps in order, each with a register.
 //!
 //! What does not depend on the design point comes first and runs once a block. What does not vary
-//! over the prior is a scalar and runs once for all the block's nodes.
+//! over the prior is a scalar and runs once for all the block's nodes. A scalar times a column is not
+//! run at all, but kept as a multiple of that column.
 
 use super::{
     Graph, Guard, Node, ParameterSet,
     graph::{POINT, Step},
 };
+use crate::number::{Binary, Unary};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tape {
     /// Operands are indices into this list.
     pub(super) steps: Vec<Step>,
-    pub(super) slots: Vec<Slot>,
+    /// The column that each step may write; none for a scalar.
+    pub(super) slots: Vec<Option<usize>>,
     /// The steps before this one do not depend on the design point.
     pub(super) hoisted: usize,
     pub(super) columns: usize,
@@ -26,13 +29,8 @@ pub struct Tape {
     pub smooth: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Slot {
-    Scalar,
-    Column(usize),
-    /// A scalar that is also an output, and so is copied along a column.
-    Both(usize),
-}
+/// The column of ones, of which every scalar is a multiple.
+pub(super) const ONES: usize = 0;
 
 impl Tape {
     pub fn new(mut graph: Graph, outputs: &[Node], varying: ParameterSet) -> Self {
@@ -53,10 +51,11 @@ impl Tape {
     ) -> Self {
         let guarded = graph.guards.iter().map(|guard| guard.node);
         let roots: Vec<Node> = outputs.iter().chain(&noise).copied().chain(guarded).collect();
-        let mut order = graph.needed(roots.iter().copied());
-        let per_point = |node: &Node| graph.dependencies[node.0] & POINT != 0;
-        order.sort_by_key(per_point);
-        let hoisted = order.partition_point(|node| !per_point(node));
+        let (mut order, per_point): (Vec<Node>, Vec<Node>) = (graph.needed(roots.iter().copied()))
+            .into_iter()
+            .partition(|node| graph.dependencies[node.0] & POINT == 0);
+        let hoisted = order.len();
+        order.extend(per_point);
 
         let mut position = vec![Node(0); graph.steps.len()];
         order.iter().enumerate().for_each(|(i, node)| position[node.0] = Node(i));
@@ -68,8 +67,9 @@ impl Tape {
                 leaf => leaf,
             })
             .collect();
-        let varies = order.iter().map(|node| graph.dependencies[node.0] & varying != 0);
-        let (slots, columns) = allocate(&steps, varies, hoisted, roots.iter().copied().map(moved));
+        let varies: Vec<bool> =
+            order.iter().map(|node| graph.dependencies[node.0] & varying != 0).collect();
+        let (slots, columns) = allocate(&steps, &varies, hoisted, roots.iter().copied().map(moved));
         Self {
             smooth: !graph.kinked,
             parameters: roots.iter().fold(0, |set, root| set | graph.dependencies[root.0]) & !POINT,
@@ -101,41 +101,36 @@ impl Tape {
 /// Gives each varying step a column, reusing those whose values are no longer needed.
 fn allocate(
     steps: &[Step],
-    varies: impl Iterator<Item = bool>,
+    varies: &[bool],
     hoisted: usize,
     roots: impl Iterator<Item = Node>,
-) -> (Vec<Slot>, usize) {
-    const KEPT: usize = usize::MAX;
+) -> (Vec<Option<usize>>, usize) {
+    let kept = steps.len();
     let mut last_use = vec![0; steps.len()];
-    for (i, step) in steps.iter().enumerate() {
-        for Node(operand) in step.operands() {
-            last_use[operand] = if operand < hoisted && i >= hoisted { KEPT } else { i };
-        }
-    }
-    let mut is_root = vec![false; steps.len()];
-    roots.for_each(|Node(root)| (last_use[root], is_root[root]) = (KEPT, true));
-
-    let (mut slots, mut free, mut columns) = (Vec::new(), Vec::new(), 0);
-    for (i, varies) in varies.enumerate() {
-        let mut column = || {
-            free.pop().unwrap_or_else(|| {
-                columns += 1;
-                columns - 1
-            })
-        };
-        slots.push(match (varies, is_root[i]) {
-            (true, _) => Slot::Column(column()),
-            (false, true) => Slot::Both(column()),
-            (false, false) => Slot::Scalar,
-        });
-        for Node(operand) in steps[i].operands() {
-            if let Slot::Column(column) = slots[operand]
-                && last_use[operand] == i
-            {
-                free.push(column);
-                last_use[operand] = KEPT;
+    roots.for_each(|Node(root)| last_use[root] = kept);
+    for (i, step) in steps.iter().enumerate().rev() {
+        // A multiple of a column needs that column for as long as it is itself needed.
+        let until = match *step {
+            Step::Unary(Unary::Negate, _) => last_use[i],
+            Step::Binary(Binary::Multiply | Binary::Chain, a, b) if varies[a.0] != varies[b.0] => {
+                last_use[i]
             }
+            _ => i,
+        };
+        for Node(operand) in step.operands() {
+            let until = if operand < hoisted && until >= hoisted { kept } else { until };
+            last_use[operand] = last_use[operand].max(until);
         }
     }
-    (slots, columns)
+
+    let (mut free, mut columns) = (Vec::new(), ONES + 1);
+    let mut freed_after = vec![Vec::new(); kept + 1];
+    let slot = |(i, varies): (usize, &bool)| {
+        let slot = varies.then(|| free.pop().unwrap_or(columns));
+        columns += usize::from(slot == Some(columns));
+        freed_after[last_use[i]].extend(slot);
+        free.append(&mut freed_after[i]);
+        slot
+    };
+    (varies.iter().enumerate().map(slot).collect(), columns)
 }

@@ -3,14 +3,16 @@
 //! The prior is cut into cells. Each round takes the cells with the largest errors and raises the
 //! order of an axis that is converging, halves one that is not, or reaches further into a tail.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use super::{
-    Combination, Goal, Integrand, Tally,
-    cell::{Cell, Pass, Reading, Span},
-    gauss::GaussRule,
+    Combination, Goal, Tally,
+    batch::{Batch, Sequence, Sums},
+    cell::{Cell, Reading, Span},
+    grid::{Grid, Rules, Side},
 };
-use crate::prior::{Axis, Latent, Nodes, Space, TAIL};
+use crate::prior::{Axis, Latent, Space, TAIL};
+
 /// The orders that an axis steps through.
 const ORDERS: [usize; 4] = [8, 12, 17, 24];
 
@@ -37,12 +39,9 @@ type Origin = Arc<Cell>;
 pub struct Cubature {
     cells: Vec<(Cell, Option<Origin>)>,
     pending: Vec<(Vec<Span>, Option<Origin>)>,
-    pass: Option<(Pass, Option<Origin>)>,
-    rules: HashMap<(usize, [u64; 2], usize), Arc<GaussRule>>,
     /// Per axis, whether each tail may be followed past the 1e-9 quantile.
     pub open_tails: Vec<[bool; 2]>,
     combinations: usize,
-    nodes: Nodes,
     pub count: usize,
 }
 
@@ -89,41 +88,39 @@ impl Cubature {
         Self {
             cells: Vec::new(),
             pending: pending.into_iter().map(|spans| (spans, None)).collect(),
-            pass: None,
-            rules: HashMap::new(),
             open_tails: vec![[true; 2]; space.axes.len()],
             combinations: space.combinations(),
-            nodes: space.nodes(),
             count: 0,
         }
     }
 
-    /// Does one block. True when the round is complete.
-    pub fn advance(&mut self, integrand: &mut Integrand) -> bool {
-        let Some((mut pass, origin)) = self.pass.take().or_else(|| self.begin(integrand)) else {
-            return true;
-        };
-        pass.block(integrand, &mut self.nodes);
-        self.count += self.nodes.len;
-        match pass.is_done() {
-            true => self.cells.push((pass.finish(), origin)),
-            false => self.pass = Some((pass, origin)),
-        }
-        self.pass.is_none() && self.pending.is_empty()
+    /// The nodes of the coming round, in the order in which their sums must be given.
+    pub fn pending(&self) -> Vec<Batch> {
+        self.pending.iter().rev().map(|(spans, _)| self.batch(spans)).collect()
     }
 
-    fn begin(&mut self, integrand: &Integrand) -> Option<(Pass, Option<Origin>)> {
-        let (spans, origin) = self.pending.pop()?;
-        let rule = |span: &Span| {
-            let key = (span.axis, span.ends.map(f64::to_bits), span.order);
-            self.rules
-                .entry(key)
-                .or_insert_with(|| GaussRule::new(span.latent, span.ends, span.order).into())
-                .clone()
-        };
-        let rules = spans.iter().map(rule).collect();
-        Some((Pass::new(spans, rules, integrand), origin))
+    /// The nodes of the cells as they stand.
+    pub fn summed(&self) -> Vec<Batch> {
+        self.cells.iter().map(|(cell, _)| self.batch(&cell.spans)).collect()
     }
+
+    fn batch(&self, spans: &[Span]) -> Batch {
+        Batch { sequence: Sequence::Grid(sides(spans)), nodes: 0..self.size(spans) }
+    }
+
+    /// Takes the sums over the next pending cell.
+    pub fn accept(&mut self, sums: Sums, space: &Space, rules: &mut Rules) {
+        let (spans, origin) = self.pending.pop().expect("the sums are of a pending cell");
+        let grid = Grid::new(&sides(&spans), space, rules);
+        self.count += self.size(&spans);
+        self.cells.push((Cell::new(spans, &grid, sums), origin));
+    }
+
+    /// The prior mass that the cells cover.
+    pub fn mass(&self) -> f64 {
+        self.cells.iter().map(|(cell, _)| cell.tally.weight).sum()
+    }
+
     pub fn mean(&self) -> Tally {
         self.cells[0].0.tally.mean(self.cells.iter().map(|(cell, _)| &cell.tally))
     }
@@ -152,6 +149,7 @@ impl Cubature {
             [(index, span.remedy(&reading), error), tail(0), tail(1)]
         })
     }
+
     /// The bound on the error, and the part of it that no refinement can remove.
     pub fn error(&self, of: &Combination) -> (f64, f64) {
         let errors = self.cells.iter().flat_map(|cell| self.errors(cell, of));
@@ -219,6 +217,11 @@ impl Cubature {
         spans.iter().fold(self.combinations, |size, span| size.saturating_mul(span.order))
     }
 }
+
+fn sides(spans: &[Span]) -> Vec<Side> {
+    spans.iter().map(|span| Side { ends: span.ends, order: span.order }).collect()
+}
+
 /// The cells that carry out the first of these moves.
 fn children(spans: &[Span], moves: &[(usize, Move, f64)]) -> Vec<Vec<Span>> {
     let (worst, remedy, error) = moves[0];
@@ -248,6 +251,7 @@ fn children(spans: &[Span], moves: &[(usize, Move, f64)]) -> Vec<Vec<Span>> {
         }
     }
 }
+
 impl Span {
     fn split(self, share: f64) -> [Self; 2] {
         let cut = self.ends[0] + share * (self.ends[1] - self.ends[0]);
@@ -256,6 +260,7 @@ impl Span {
             Self { ends: [cut, self.ends[1]], reach: [None, self.reach[1]], ..self },
         ]
     }
+
     fn remedy(&self, reading: &Reading) -> Move {
         let ([low, high], fall) = (self.ends, reading.fall);
         let signs_agree = |agree: bool| {

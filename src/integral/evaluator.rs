@@ -7,7 +7,7 @@ use crate::{
     criterion::{Assessment, Basis, Factoriser, Flaw},
     formula::Registers,
     model::{Information, Source, packed},
-    number::column::{BLOCK, Column},
+    number::column::{BLOCK, Column, any, sweep, update},
     prior::{Nodes, Space},
     problem::Problem,
     scenario::CriterionKind,
@@ -54,6 +54,8 @@ const WEIGHTLESS: f64 = 1e-15;
 /// One design's results over a block.
 pub struct Values {
     pub status: [Status; BLOCK],
+    /// Whether any status is other than regular.
+    pub is_irregular: bool,
     pub utility: Column,
     /// A bound on the rounding error of the utility.
     pub rounding: Column,
@@ -65,7 +67,6 @@ pub struct Values {
 #[derive(Clone, Default)]
 pub struct Treatment {
     pub basis: Option<Basis>,
-
     /// The expected utility is known to be −∞, so only the information is wanted.
     pub information_only: bool,
 }
@@ -91,6 +92,7 @@ impl Evaluator {
             factoriser: Factoriser::new(criterion),
             values: Values {
                 status: [Status::Regular; BLOCK],
+                is_irregular: false,
                 utility: [0.0; BLOCK],
                 rounding: [0.0; BLOCK],
                 information: vec![[0.0; BLOCK]; entries],
@@ -115,7 +117,7 @@ impl Evaluator {
         treatment: &Treatment,
         care: Care,
     ) -> &Values {
-        self.values.status.fill(Status::Regular);
+        (self.values.status, self.values.is_irregular) = ([Status::Regular; BLOCK], false);
         self.work += self.cost(design) * nodes.len as u64;
         let mut error = [f64::NAN; BLOCK];
         // Only the careful path can change the basis without losing digits.
@@ -128,7 +130,9 @@ impl Evaluator {
             let error = error[*lane];
             error.is_nan() || error > care.allowed && error > care.allowed_at(*lane)
         };
-        for lane in (0..nodes.len).filter(is_in_doubt) {
+        let has_doubts =
+            any(&error[..nodes.len], |error| error.is_nan() | error.above(care.allowed));
+        for lane in (0..if has_doubts { nodes.len } else { 0 }).filter(is_in_doubt) {
             let is_weightless =
                 is_logarithmic && care.weights.get(lane).is_some_and(|weight| *weight < WEIGHTLESS);
             // Asking for no error at all brings in the digits that a change of basis will use up.
@@ -152,6 +156,7 @@ impl Evaluator {
                 Err(Flaw::Singular { .. }) => Status::Singular,
                 Err(Flaw::Undefined(_)) => Status::Undefined,
             };
+            values.is_irregular |= values.status[lane] != Status::Regular;
             values.utility[lane] = utility;
             values.rounding[lane] = match self.problem.is_direct() {
                 _ if assessment.utility.is_err() => 0.0,
@@ -186,35 +191,37 @@ impl Evaluator {
             }
         }
         if let Source::Utility(_) = source {
-            for (lane, error) in error.iter_mut().enumerate() {
-                let (utility, size) = (m.matrix[0][lane], m.matrix[0][lane].abs());
-                let rounding = f64::EPSILON * (4.0 * size + (m.noise[0][lane] * size).sqrt());
-                (values.utility[lane], values.rounding[lane]) = (utility, rounding);
-                *error = m.doubt[lane] + rounding / size.max(1.0);
-            }
+            sweep!(at in len => {
+                let (utility, size) = (at.of(&m.matrix[0]), at.of(&m.matrix[0]).abs());
+                let rounding = f64::EPSILON * (4.0 * size + (at.of(&m.noise[0]) * size).sqrt());
+                at.set(&mut values.utility, utility);
+                at.set(&mut values.rounding, rounding);
+                at.set(error, at.of(&m.doubt) + rounding / size.max(1.0))
+            });
             return;
         }
         factoriser.run(criterion, m, nodes, registers);
         error.copy_from_slice(&factoriser.error[..len]);
         let rank_is_moot = information_only || criterion.kind == CriterionKind::Trace;
         if rank_is_moot && criterion.targets.is_none() && matches!(source, Source::Runs(_)) {
-            for (lane, error) in error.iter_mut().enumerate() {
-                let trace: f64 = (0..m.order).map(|i| m.matrix[packed(i, i)][lane]).sum();
-                let noisiness = |i: usize| {
-                    m.noise[i][lane] / (m.matrix[packed(i, i)][lane] + f64::MIN_POSITIVE)
-                };
-                let relative = 4.0 + 2.0 * (0..m.order).map(noisiness).sum::<f64>().sqrt();
-                *error = m.doubt[lane]
-                    + if trace.is_finite() { f64::EPSILON * relative } else { f64::NAN };
+            let (mut trace, mut noisiness) = ([0.0; BLOCK], [0.0; BLOCK]);
+            for (i, noise) in m.noise.iter().enumerate() {
+                let diagonal = &m.matrix[packed(i, i)];
+                sweep!(at in len => {
+                    at.add(&mut trace, at.of(diagonal));
+                    at.add(&mut noisiness, at.of(noise) / (at.of(diagonal) + f64::MIN_POSITIVE))
+                });
             }
+            sweep!(at in len => {
+                let relative = f64::EPSILON * (4.0 + 2.0 * at.of(&noisiness).sqrt());
+                at.set(error, at.of(&m.doubt) + at.of(&trace).is_finite().select(relative, f64::NAN))
+            });
         }
         values.utility = factoriser.utility;
-        for (lane, error) in error.iter().enumerate() {
-            values.rounding[lane] = criterion.uncertainty(values.utility[lane], *error);
-        }
-        for (out, entry) in values.information.iter_mut().zip(factoriser.information(m)) {
-            out[..len].copy_from_slice(&entry[..len]);
-        }
+        update(&mut values.rounding[..len], &values.utility, error, |_, utility, error| {
+            if criterion.kind == CriterionKind::D { error } else { error * utility.abs() }
+        });
+        std::mem::swap(&mut values.information, factoriser.information(m));
     }
 
     /// A flaw at one node of a continuous prior may have no mass, so the node is moved a little. In

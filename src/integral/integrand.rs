@@ -2,12 +2,14 @@
 
 use std::{ops::Range, sync::Arc};
 
+use serde::{Deserialize, Serialize};
+
 use super::{Care, Evaluator, Status, evaluator::Treatment, scrambled_sobol};
 use crate::{
     criterion::{Basis, conditioning},
     model::{Source, packed},
     number::{
-        column::{BLOCK, Column, dot},
+        column::{BLOCK, Column, dot, update},
         normal,
     },
     prior::{Axis, Nodes, Space},
@@ -43,6 +45,15 @@ impl Tally {
         }
     }
 
+    /// Every sum, in a fixed order.
+    pub(super) fn sums(&mut self) -> impl Iterator<Item = &mut f64> {
+        let ledgers = self
+            .ledgers
+            .iter_mut()
+            .flat_map(|Ledger { size, rounding, mass }| [size, rounding].into_iter().chain(mass));
+        [&mut self.weight].into_iter().chain(&mut self.signals).chain(ledgers)
+    }
+
     pub fn cleared(&self) -> Self {
         Self {
             weight: 0.0,
@@ -68,14 +79,9 @@ pub struct Record {
     pub reference: f64,
     /// Typical diagonal entries of the information.
     pub diagonal: Vec<f64>,
-    /// Points of the prior, each with mass around it, where the design is singular.
-    pub singular: Vec<Vec<f64>>,
-    pub undefined: Vec<Vec<f64>>,
-    /// Trouble was seen, and left out, beyond the 1e-9 quantile of a tail.
-    pub remote_trouble: bool,
+    pub trouble: Trouble,
     /// Even the sum of the information over a few nodes is singular.
     pub seems_singular: bool,
-    flaws: usize,
 }
 
 impl Record {
@@ -84,8 +90,20 @@ impl Record {
     }
 
     pub fn is_troubled(&self) -> bool {
-        !self.singular.is_empty() || !self.undefined.is_empty()
+        !self.trouble.singular.is_empty() || !self.trouble.undefined.is_empty()
     }
+}
+
+/// All that one block of nodes can change for the next. It soon stops changing.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trouble {
+    /// Points of the prior, each with mass around it, where the design is singular.
+    pub singular: Vec<Vec<f64>>,
+    pub undefined: Vec<Vec<f64>>,
+    /// Trouble was seen, and left out, beyond the 1e-9 quantile of a tail.
+    pub is_remote: bool,
+    /// Counted only until there are enough to trust.
+    flaws: usize,
 }
 
 /// What a block of nodes is for.
@@ -103,12 +121,13 @@ pub struct Integrand {
     /// Design by design: the utility, then the information's entries. Zero where there are none.
     pub signals: Vec<Column>,
     pub status: Vec<[Status; BLOCK]>,
+    is_irregular: Vec<bool>,
     rounding: Vec<Column>,
     /// The signals per design.
     stride: usize,
-    allowed: f64,
+    pub(super) allowed: f64,
     /// An exact sum visits every node, to add up the mass of the troubled ones.
-    exhaustive: bool,
+    pub(super) exhaustive: bool,
 }
 
 impl Integrand {
@@ -121,6 +140,7 @@ impl Integrand {
             records: (0..designs).map(|_| Record::default()).collect(),
             signals: vec![[0.0; BLOCK]; designs * stride],
             status: vec![[Status::Regular; BLOCK]; designs],
+            is_irregular: vec![false; designs],
             rounding: vec![[0.0; BLOCK]; designs],
             stride,
             allowed,
@@ -152,8 +172,24 @@ impl Integrand {
     }
 
     /// Once a flaw has been confirmed a few times, confirming it again only costs time.
+    fn enough_flaws(&self) -> usize {
+        if self.exhaustive { 32 } else { 2 }
+    }
+
+    pub(super) fn troubles(&self) -> impl Iterator<Item = &Trouble> {
+        self.records.iter().map(|record| &record.trouble)
+    }
+
+    /// Takes up where another integrand of the same problem has got to.
+    pub(super) fn assume(&mut self, troubles: &[Trouble]) {
+        for (record, trouble) in self.records.iter_mut().zip(troubles) {
+            record.trouble.clone_from(trouble);
+            record.treatment.information_only = !trouble.singular.is_empty() && !self.exhaustive;
+        }
+    }
+
     pub fn care(&self, design: usize) -> Care<'static> {
-        let trust_flaws = self.records[design].flaws >= if self.exhaustive { 32 } else { 2 };
+        let trust_flaws = self.records[design].trouble.flaws >= self.enough_flaws();
         Care { allowed: self.allowed, trust_flaws, weights: &[] }
     }
 
@@ -179,7 +215,7 @@ impl Integrand {
                 .collect();
             let record = &mut self.records[design];
             record.reference = if first.is_finite() { first } else { 0.0 };
-            if matches!(source, Source::Utility(_)) || !record.undefined.is_empty() {
+            if matches!(source, Source::Utility(_)) || !record.trouble.undefined.is_empty() {
                 continue;
             }
             record.diagonal = (0..order).map(|i| average[packed(i, i)]).collect();
@@ -208,6 +244,7 @@ impl Integrand {
             self.note_trouble(design, nodes, !matches!(role, Role::Draws));
         }
     }
+
     /// Fills the signals cheaply and records nothing: a node marked as flawed may not be.
     pub fn glance(&mut self, nodes: &Nodes) {
         (0..self.records.len()).for_each(|design| {
@@ -218,18 +255,30 @@ impl Integrand {
     fn evaluate_design(&mut self, design: usize, nodes: &Nodes, care: Care) {
         let (record, len) = (&self.records[design], nodes.len);
         let signals = &mut self.signals[design * self.stride..][..self.stride];
-        let is_decided = !record.undefined.is_empty();
+        let is_decided = !record.trouble.undefined.is_empty();
         if is_decided && !self.exhaustive {
             signals.iter_mut().for_each(|column| column[..len].fill(0.0));
+            self.rounding[design].fill(0.0);
+            self.is_irregular[design] = false;
             return self.status[design].fill(Status::Regular);
         }
         let values = self.evaluator.evaluate(design, &self.space, nodes, &record.treatment, care);
         (self.status[design], self.rounding[design]) = (values.status, values.rounding);
+        self.is_irregular[design] = values.is_irregular;
         let (utility, information) = signals.split_first_mut().expect("there is always a utility");
-        for (lane, signal) in utility[..len].iter_mut().enumerate() {
-            let is_finite = matches!(values.status[lane], Status::Regular | Status::Lost);
-            let counts = is_finite && !record.treatment.information_only;
-            *signal = if counts { values.utility[lane] - record.reference } else { 0.0 };
+        update(&mut utility[..len], &values.utility, &values.utility, |_, u, _| {
+            u - record.reference
+        });
+        if record.treatment.information_only {
+            utility.fill(0.0);
+        } else if values.is_irregular {
+            let flawed =
+                |(_, status): &(_, Status)| matches!(status, Status::Singular | Status::Undefined);
+            utility
+                .iter_mut()
+                .zip(values.status)
+                .filter(flawed)
+                .for_each(|(signal, _)| *signal = 0.0);
         }
         information
             .iter_mut()
@@ -239,46 +288,49 @@ impl Integrand {
 
     fn note_trouble(&mut self, design: usize, nodes: &Nodes, remote_is_left_out: bool) {
         const WITNESSES: usize = 6;
-        let record = &mut self.records[design];
-        for (status, witnesses) in
-            [(Status::Singular, &mut record.singular), (Status::Undefined, &mut record.undefined)]
-        {
+        let enough = self.enough_flaws();
+        let Record { trouble, treatment, .. } = &mut self.records[design];
+        let kinds = [
+            (Status::Singular, &mut trouble.singular),
+            (Status::Undefined, &mut trouble.undefined),
+        ];
+        for (status, witnesses) in kinds.into_iter().filter(|_| self.is_irregular[design]) {
             let lanes = (0..nodes.len).filter(|lane| self.status[design][*lane] == status);
             if witnesses.len() >= WITNESSES || lanes.clone().next().is_none() {
-                record.flaws += lanes.count();
+                trouble.flaws += lanes.count();
                 continue;
             }
             let mut points =
                 lanes.map(|lane| self.space.point(&nodes.node(lane))).filter(|point| {
                     let is_left_out = remote_is_left_out && self.space.is_remote(point);
-                    record.remote_trouble |= is_left_out;
+                    trouble.is_remote |= is_left_out;
                     !is_left_out
                 });
             // The first and last are the likeliest to lie in separate regions.
             for point in [points.next(), points.next_back()].into_iter().flatten() {
-                record.flaws += 1;
+                trouble.flaws += 1;
                 witnesses.push(point);
             }
         }
-        record.treatment.information_only = !record.singular.is_empty() && !self.exhaustive;
+        trouble.flaws = trouble.flaws.min(enough);
+        treatment.information_only = !trouble.singular.is_empty() && !self.exhaustive;
     }
 
     /// Adds the last block's nodes to `tally`.
     pub fn accumulate(&self, weights: &[f64], tally: &mut Tally) {
-        tally.weight += weights.iter().sum::<f64>();
+        tally.weight += dot(weights, &[1.0; BLOCK]);
         tally
             .signals
             .iter_mut()
             .zip(&self.signals)
             .for_each(|(sum, signal)| *sum += dot(weights, signal));
         for (design, ledger) in tally.ledgers.iter_mut().enumerate() {
-            let reference = self.records[design].reference;
-            ledger.size += dot(
-                weights,
-                &self.signals[self.utility_signal(design)].map(|u| (u + reference).abs()),
-            );
+            let (reference, mut sizes) = (self.records[design].reference, [0.0; BLOCK]);
+            let utility = &self.signals[self.utility_signal(design)];
+            update(&mut sizes[..weights.len()], utility, utility, |_, u, _| (u + reference).abs());
+            ledger.size += dot(weights, &sizes);
             ledger.rounding += dot(weights, &self.rounding[design]);
-            if self.status[design].iter().any(|status| *status != Status::Regular) {
+            if self.is_irregular[design] {
                 self.status[design]
                     .iter()
                     .zip(weights)

@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Combination, Integrand, Survey, Tally, cubature::Cubature, sampling::Sampling};
+use super::{
+    Combination, Integrand, Survey, Tally, batch::Blocks, cubature::Cubature, grid::Rules,
+    round::Round, sampling::Sampling,
+};
 use crate::{
     analysis::Rule,
+    prior::Nodes,
     problem::Problem,
-    scenario::{Method, limits},
+    scenario::{Method, Scenario, limits},
 };
 
 /// The work that `auto` may spend on two designs: a second or two.
@@ -45,6 +49,10 @@ pub struct Integrator {
     budget: u64,
     /// The work that had been done when the latest rule began.
     began: u64,
+    round: Option<Round>,
+    rules: Rules,
+    /// What the problem was made from, if helpers may be called.
+    scenario: Option<Arc<Scenario>>,
 }
 
 impl Integrator {
@@ -102,6 +110,9 @@ impl Integrator {
             rival: None,
             nodes,
             budget,
+            round: None,
+            rules: Rules::default(),
+            scenario: None,
         }
     }
 
@@ -110,14 +121,56 @@ impl Integrator {
         self.budget = self.integrand.evaluator.work + work;
     }
 
+    /// Lets helpers share the work. The problem must have been made from this scenario.
+    pub fn share(&mut self, scenario: &Scenario) {
+        self.scenario = Some(Arc::new(scenario.clone()));
+    }
+
     /// Does one block. True when a round is complete, and so the results can be read.
     pub fn advance(&mut self) -> bool {
-        match (&mut self.rival, &mut self.scheme) {
-            (Some(sampling), _) | (_, Scheme::Sampling(sampling)) => {
-                sampling.advance(&mut self.integrand)
+        let round = self.round.get_or_insert_with(|| {
+            let (batches, count) = match (&self.rival, &self.scheme) {
+                (Some(sampling), _) | (_, Scheme::Sampling(sampling)) => {
+                    (sampling.pending(), sampling.count)
+                }
+                (_, Scheme::Cubature(cubature)) => (cubature.pending(), cubature.count),
+            };
+            let so_far = (self.integrand.evaluator.work - self.began).checked_div(count as u64);
+            Round::new(
+                batches,
+                so_far.unwrap_or(0).max(self.integrand.cost()),
+                self.scenario.clone(),
+            )
+        });
+        if let Some((index, sums)) = round.advance(&mut self.integrand, &mut self.rules) {
+            match (&mut self.rival, &mut self.scheme) {
+                (Some(sampling), _) | (_, Scheme::Sampling(sampling)) => {
+                    sampling.accept(index, &sums)
+                }
+                (_, Scheme::Cubature(cubature)) => {
+                    cubature.accept(sums, &self.integrand.space, &mut self.rules)
+                }
             }
-            (_, Scheme::Cubature(cubature)) => cubature.advance(&mut self.integrand),
         }
+        self.round.take_if(|round| round.is_done()).is_some()
+    }
+
+    /// The nodes behind [`Self::mean`], made again a block at a time, with weights that sum to 1.
+    pub fn rule_nodes(&self) -> impl Iterator<Item = (Nodes, Vec<f64>)> + use<> {
+        let (mut batches, total) = match &self.scheme {
+            Scheme::Cubature(cubature) => (cubature.summed().into_iter(), cubature.mass()),
+            Scheme::Sampling(sampling) => (sampling.summed().into_iter(), sampling.count as f64),
+        };
+        let (space, mut rules, mut blocks) = (self.integrand.space.clone(), Rules::default(), None);
+        std::iter::from_fn(move || {
+            while blocks.as_ref().is_none_or(Blocks::is_done) {
+                blocks = Some(Blocks::new(&batches.next()?, &space, &mut rules));
+            }
+            let blocks = blocks.as_mut()?;
+            blocks.advance(&space);
+            let weights = blocks.weights[..blocks.nodes.len].iter().map(|weight| weight / total);
+            Some((blocks.nodes.clone(), weights.collect()))
+        })
     }
 
     /// The nodes evaluated so far.

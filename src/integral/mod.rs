@@ -4,23 +4,28 @@
 //! the entries of its information. Any score or difference is, to first order, a [`Combination`] of
 //! the signals, and a rule can bound the error of any combination.
 
+mod batch;
 mod cell;
+pub mod crew;
 mod cubature;
+mod draws;
 mod evaluator;
 mod gauss;
+mod grid;
 mod integrand;
 mod integrator;
 mod mass;
+mod round;
 mod sampling;
 mod survey;
 mod walker;
 
+pub use draws::scrambled_sobol;
 pub use evaluator::{Care, Evaluator, Status, Treatment};
 pub(crate) use gauss::{GaussRule, Recurrence};
 pub use integrand::{Integrand, Ledger, Role, Tally};
 pub use integrator::{Goal, Integrator};
 pub use mass::{critical_axes, flagged, troubled_mass};
-pub use sampling::scrambled_sobol;
 pub use survey::{Divergence, Survey};
 
 /// A linear combination of the signals, as indices with coefficients.

@@ -1,17 +1,13 @@
 //! Scrambled Sobol points and plain Monte Carlo. The nodes fall into independent groups, and the
 //! spread of the groups' means gives the error.
 
-use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Combination, Integrand, Role, Tally};
-use crate::{
-    number::column::{BLOCK, Column},
-    prior::Nodes,
+use super::{
+    Combination, Integrand, Tally,
+    batch::{Batch, Sequence, Sums},
+    draws::Draws,
 };
-
-/// The most points that one scramble of the sequence has.
-const SCRAMBLE: usize = 1 << 16;
 
 pub struct Sampling {
     sobol: bool,
@@ -19,9 +15,6 @@ pub struct Sampling {
     groups: Vec<Tally>,
     /// The total that this round brings the nodes to.
     target: usize,
-    group: usize,
-    nodes: Nodes,
-    uniforms: Vec<Column>,
     /// Student's t for a 99% interval.
     critical: f64,
     pub count: usize,
@@ -38,59 +31,37 @@ impl Sampling {
             seed,
             groups: vec![integrand.tally(); groups],
             target: most.min(if sobol { 1024 } else { 4096 }),
-            group: 0,
-            nodes: integrand.space.nodes(),
-            uniforms: vec![[0.0; BLOCK]; integrand.space.axes.len().next_multiple_of(4)],
             critical: t.inverse_cdf(0.995),
             count: 0,
         }
     }
 
-    /// Does one block. True when the round is complete.
-    pub fn advance(&mut self, integrand: &mut Integrand) -> bool {
-        let (done, groups) = (self.groups[self.group].weight as usize, self.groups.len());
-        let share = (self.target + groups - 1 - self.group) / groups;
-        let len = (share - done).min(BLOCK - done % BLOCK);
-        self.draw(done, len, integrand.space.axes.len());
-        self.nodes.len = len;
-        for (axis, uniforms) in integrand.space.axes.iter().zip(&mut self.uniforms) {
-            axis.draw(&mut self.nodes, &mut uniforms[..len]);
-        }
-        integrand.space.couple(&mut self.nodes);
-        integrand.evaluate(&self.nodes, Role::Draws);
-        integrand.accumulate(&[1.0; BLOCK][..len], &mut self.groups[self.group]);
-        self.count += len;
-        if done + len == share {
-            self.group = (self.group + 1) % groups;
-        }
-        self.count == self.target
+    /// The nodes of the coming round.
+    pub fn pending(&self) -> Vec<Batch> {
+        self.batches(self.count..self.target)
     }
 
-    /// A node's draws depend on the seed, its group and its index alone.
-    fn draw(&mut self, first: usize, len: usize, axes: usize) {
-        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(self.group as u64);
-        if self.sobol {
-            rng.set_word_pos((first / SCRAMBLE) as u128);
-            let scramble = rng.next_u32();
-            for (set, columns) in self.uniforms.chunks_mut(4).enumerate() {
-                for lane in 0..len {
-                    let point = sobol_burley::sample_4d(
-                        ((first + lane) % SCRAMBLE) as u32,
-                        set as u32,
-                        scramble,
-                    );
-                    columns.iter_mut().zip(point).for_each(|(column, p)| column[lane] = centred(p));
-                }
+    /// The nodes that have been summed.
+    pub fn summed(&self) -> Vec<Batch> {
+        self.batches(0..self.count)
+    }
+
+    /// The nodes are dealt to the groups in turn.
+    fn batches(&self, nodes: std::ops::Range<usize>) -> Vec<Batch> {
+        let batch = |group: usize| {
+            let share = |total: usize| (total + self.groups.len() - 1 - group) / self.groups.len();
+            Batch {
+                sequence: Sequence::Draws(Draws { sobol: self.sobol, seed: self.seed, group }),
+                nodes: share(nodes.start)..share(nodes.end),
             }
-        } else {
-            rng.set_word_pos((first * axes) as u128);
-            for lane in 0..len {
-                for column in &mut self.uniforms[..axes] {
-                    column[lane] = (f64::from(rng.next_u32()) + 0.5) / 2f64.powi(32);
-                }
-            }
-        }
+        };
+        (0..self.groups.len()).map(batch).collect()
+    }
+
+    /// Takes the sums over the pending batch with this index.
+    pub fn accept(&mut self, index: usize, sums: &Sums) {
+        self.groups[index].add(&sums.tally, 1.0);
+        self.count += sums.tally.weight as usize;
     }
 
     pub fn mean(&self) -> Tally {
@@ -110,23 +81,7 @@ impl Sampling {
 
     /// Plans a round that doubles the nodes, or adds `most`. False if that is none.
     pub fn refine(&mut self, most: usize) -> bool {
-        (self.target, self.group) = (self.target + self.target.min(most), 0);
+        self.target += self.target.min(most);
         most > 0
     }
-}
-
-/// The generator gives the low end of a step of 2⁻²³, which may be 0.
-fn centred(p: f32) -> f64 {
-    f64::from(p) + 0.5f64.powi(24)
-}
-
-/// Well-spread points in the open unit cube, for looking at a prior rather than scoring on it.
-pub fn scrambled_sobol(
-    count: usize,
-    dimension: usize,
-    seed: u32,
-) -> impl Iterator<Item = Vec<f64>> {
-    (0..count as u32).map(move |i| {
-        (0..dimension as u32).map(|j| centred(sobol_burley::sample(i, j, seed))).collect()
-    })
 }

@@ -142,7 +142,7 @@ impl Survey {
             }
             for side in (0..2).filter(|side| remote_sides[*side]) {
                 self.open_tails[walker.axis][side] = false;
-                walker.integrand.records[design].remote_trouble = true;
+                walker.integrand.records[design].trouble.is_remote = true;
             }
         }
         if is_central {

@@ -3,7 +3,7 @@
 use super::{Information, packed, triangle};
 use crate::{
     formula::{ParameterSet, Registers, Tape, Violation},
-    number::{Precision, Tracked, Wide, column},
+    number::{Precision, Tracked, Wide, column::sweep},
     prior::Nodes,
 };
 
@@ -58,12 +58,14 @@ impl Cells {
                     &mut doubt[..len],
                     |_, outputs| {
                         for (i, j) in triangle(*order) {
-                            matrix[packed(i, j)][..len]
-                                .copy_from_slice(&outputs.value(packed(i, j))[..len]);
+                            let cell = outputs.scaled(packed(i, j));
+                            cell.write(&mut matrix[packed(i, j)][..len]);
                             if let Some(e) = outputs.noise(packed(i, j)) {
-                                let diagonal = outputs.value(packed(j, j));
-                                column::update(&mut noise[i][..len], e, diagonal, |n, e, d| {
-                                    n + e * e / d.abs()
+                                let (diagonal, noise) =
+                                    (outputs.scaled(packed(j, j)), &mut noise[i]);
+                                sweep!(at in len => {
+                                    let share = e.at(at) * e.at(at) / diagonal.at(at).abs();
+                                    at.add(noise, share)
                                 });
                             }
                         }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod information;
+mod outer;
 mod regression;
 mod runs;
 

@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Information, packed};
+use super::{Information, outer::OuterProducts, packed};
 use crate::{
-    formula::{Outputs, Registers, Tape, Violation},
-    number::{
-        Precision, Tracked, Wide,
-        column::{self, Column},
-    },
+    formula::{Registers, Tape, Violation},
+    number::{Precision, Tracked, Wide},
     prior::Nodes,
 };
 
@@ -55,24 +52,14 @@ impl Runs {
     pub fn information(&self, nodes: &Nodes, registers: &mut Registers, out: &mut Information) {
         out.clear(nodes.len);
         let Information { matrix, noise, doubt, .. } = out;
-        self.tape.run(
-            &nodes.theta,
-            &self.points,
-            registers,
-            &mut doubt[..nodes.len],
-            |point, outputs| {
-                for first in (0..self.tape.width()).step_by(self.order) {
-                    add_outer_product(
-                        outputs,
-                        first,
-                        self.weights[point],
-                        nodes.len,
-                        matrix,
-                        noise,
-                    );
-                }
-            },
-        );
+        let mut sum = OuterProducts::new(matrix, noise, nodes.len);
+        let doubt = &mut doubt[..nodes.len];
+        self.tape.run(&nodes.theta, &self.points, registers, doubt, |point, outputs| {
+            for first in (0..self.tape.width()).step_by(self.order) {
+                sum.add(outputs, first, self.weights[point]);
+            }
+        });
+        sum.finish();
     }
 
     pub fn rows(
@@ -89,25 +76,5 @@ impl Runs {
             rows.extend(outputs.chunks(self.order).map(weighted));
         }
         Ok(rows)
-    }
-}
-
-#[multiversion::multiversion(targets("x86_64+avx2"))]
-fn add_outer_product(
-    outputs: &Outputs,
-    first: usize,
-    weight: f64,
-    len: usize,
-    matrix: &mut [Column],
-    noise: &mut [Column],
-) {
-    for i in 0..noise.len() {
-        for j in 0..=i {
-            let (a, b) = (outputs.value(first + i), outputs.value(first + j));
-            column::update(&mut matrix[packed(i, j)][..len], a, b, |m, x, y| m + weight * x * y);
-        }
-        if let Some(e) = outputs.noise(first + i) {
-            column::update(&mut noise[i][..len], e, e, |sum, x, _| sum + weight * x * x);
-        }
     }
 }

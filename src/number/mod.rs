@@ -4,12 +4,15 @@
 //! that cannot overflow, and as many digits as it is given.
 
 pub mod column;
+pub mod elementary;
+mod lanes;
 pub mod normal;
 mod operation;
 mod precise;
 mod tracked;
 mod wide;
 
+pub use lanes::{Lanes, Mask, WIDTH};
 pub use operation::{Binary, Unary};
 pub use precise::{Number, Precision};
 pub use tracked::Tracked;

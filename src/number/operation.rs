@@ -28,14 +28,3 @@ pub enum Binary {
     Min,
     Max,
 }
-
-/// The sign of `base^exponent`; NaN where the power is not real.
-#[inline(always)]
-pub(super) fn power_sign(base: f64, exponent: f64) -> f64 {
-    match exponent.abs() % 2.0 {
-        _ if base >= 0.0 => 1.0,
-        0.0 => 1.0,
-        1.0 => -1.0,
-        _ => f64::NAN,
-    }
-}

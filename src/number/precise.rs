@@ -7,7 +7,7 @@ use std::{borrow::Cow, cmp::Ordering};
 
 use num_bigint::{BigInt, Sign};
 
-use super::{Binary, Unary, Wide, operation::power_sign};
+use super::{Binary, Unary, Wide, elementary::power_sign};
 
 /// Past this, an exponent is not worth more than 53 bits.
 const MODERATE: f64 = 1e6;
@@ -178,7 +178,8 @@ impl Precision {
             },
             Binary::Power => {
                 let sign = a.rounded().apply(Unary::Sign).narrow();
-                let sign = Number::Short(power_sign(sign, b.rounded().narrow()).into());
+                let sign = power_sign(sign.into(), b.rounded().narrow().into()).first();
+                let sign = Number::Short(sign.into());
                 let ln = self.unary(Unary::Ln, &self.unary(Unary::Abs, a));
                 self.multiply(&sign, &self.unary(Unary::Exp, &self.binary(Binary::Chain, b, &ln)))
             }

@@ -6,7 +6,7 @@ use std::{
     ops::{Add, Div, Mul, Neg, Sub},
 };
 
-use super::{Unary, column, normal};
+use super::{Unary, elementary, normal};
 
 /// `mantissa · 2^exponent`. The exponent is a whole number, and 0 for values of ordinary size.
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +84,7 @@ impl Wide {
             return libm::exp(x).into();
         }
         let k = (x * LOG2_E).round();
-        let rest = x - k * column::LN_2[0] - k * column::LN_2[1];
+        let rest = x - k * elementary::LN_2[0] - k * elementary::LN_2[1];
         Self::new(libm::exp(rest.clamp(-1.0, 1.0)), k)
     }
 

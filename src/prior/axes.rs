@@ -50,6 +50,13 @@ impl Atoms {
         &self.values[atom * self.columns.len()..][..self.columns.len()]
     }
 
+    #[inline]
+    pub fn write(&self, atom: usize, nodes: &mut Nodes, lane: usize) {
+        for (column, value) in self.columns.iter().zip(self.row(atom)) {
+            nodes.theta[*column][lane] = *value;
+        }
+    }
+
     /// The cumulative probability halfway through an atom.
     pub fn middle(&self, atom: usize) -> f64 {
         self.cumulative[atom] - self.shares[atom] / 2.0
@@ -112,13 +119,14 @@ impl Axis {
         }
     }
 
-    /// Fills this axis's columns from a probability for each node, and uses those up.
-    pub fn draw(&self, nodes: &mut Nodes, probabilities: &mut [f64]) {
+    /// Fills this axis's columns from a probability for each node.
+    pub fn draw(&self, nodes: &mut Nodes, probabilities: &[f64]) {
         match self {
-            Self::Continuous { prior, coupled: false, .. } => prior.quantiles(probabilities),
-            _ => probabilities.iter_mut().for_each(|p| *p = self.at_probability(*p)),
+            Self::Continuous { parameter, prior, coupled: false } => {
+                prior.quantiles(probabilities, &mut nodes.theta[*parameter]);
+            }
+            _ => self.write(nodes, probabilities.iter().map(|p| self.at_probability(*p))),
         }
-        self.write(nodes, probabilities.iter().copied());
     }
 
     /// Fills this axis's columns from a coordinate for each node.
@@ -129,11 +137,9 @@ impl Axis {
                 nodes.theta[*parameter].iter_mut().zip(coordinates).for_each(|(out, x)| *out = x);
             }
             Self::Atoms(atoms) => {
-                for (lane, atom) in coordinates.enumerate() {
-                    for (column, value) in atoms.columns.iter().zip(atoms.row(atom as usize)) {
-                        nodes.theta[*column][lane] = *value;
-                    }
-                }
+                coordinates
+                    .enumerate()
+                    .for_each(|(lane, atom)| atoms.write(atom as usize, nodes, lane));
             }
         }
     }
@@ -142,6 +148,7 @@ impl Axis {
 /// The part of the prior that is integrated over. A point in it is a normal score for each axis.
 #[derive(Clone, Debug)]
 pub struct Space {
+    /// The continuous ones come first.
     pub axes: Vec<Axis>,
     /// The values of the columns that no axis sets.
     base: Vec<f64>,

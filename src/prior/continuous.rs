@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Latent, tabulated::Tabulated};
-use crate::number::normal;
+use crate::number::{column::update, normal};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Continuous {
@@ -87,17 +87,15 @@ impl Continuous {
         self.at_latent(self.latent.quantile(p, 1.0 - p))
     }
 
-    /// Replaces each probability by its quantile.
-    pub fn quantiles(&self, values: &mut [f64]) {
+    pub fn quantiles(&self, probabilities: &[f64], out: &mut [f64]) {
+        let out = &mut out[..probabilities.len()];
         match (self.latent, &self.map) {
             // The commonest prior gets a loop that vectorises.
-            (Latent::Flat, Map::Affine { offset, slope, log: false }) => {
+            (Latent::Flat, &Map::Affine { offset, slope, log: false }) => {
                 let top = self.support[1];
-                values.iter_mut().for_each(|p| {
-                    *p = if offset + slope * *p < top { offset + slope * *p } else { top }
-                });
+                update(out, probabilities, probabilities, |_, p, _| (offset + slope * p).min(top));
             }
-            _ => values.iter_mut().for_each(|p| *p = self.quantile(*p)),
+            _ => out.iter_mut().zip(probabilities).for_each(|(x, p)| *x = self.quantile(*p)),
         }
     }
 

@@ -107,11 +107,12 @@ impl Inequality {
         let len = if self.tape.parameters == 0 { 1 } else { nodes.len };
         let mut result = (f64::NAN, Vec::new());
         self.tape.run(&nodes.theta, &[point], registers, &mut [0.0; BLOCK][..len], |_, outputs| {
-            let excess = outputs.value(0);
+            let excess = |lane: usize| outputs.scaled(0).lane(lane);
             let worst = (0..len)
-                .fold(0, |worst, lane| if excess[lane] > excess[worst] { lane } else { worst });
-            let slope = |j: usize| Some(outputs.value(1 + j)[worst]).filter(|x| x.is_finite());
-            result = (excess[worst], (0..point.len()).map(|j| slope(j).unwrap_or(0.0)).collect());
+                .fold(0, |worst, lane| if excess(lane) > excess(worst) { lane } else { worst });
+            let slope =
+                |j: usize| Some(outputs.scaled(1 + j).lane(worst)).filter(|x| x.is_finite());
+            result = (excess(worst), (0..point.len()).map(|j| slope(j).unwrap_or(0.0)).collect());
         });
         result
     }

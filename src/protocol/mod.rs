@@ -2,6 +2,8 @@
 
 pub mod planner;
 #[cfg(feature = "browser")]
+mod pool;
+#[cfg(feature = "browser")]
 mod serve;
 pub mod worker;
 
@@ -10,6 +12,9 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::analysis::Response;
 #[cfg(feature = "browser")]
 pub use serve::serve;
+
+/// Milliseconds. A worker that takes longer to acknowledge a request is stuck in an old one.
+pub const STUCK: f64 = 3000.0;
 
 pub trait Task: Serialize + DeserializeOwned {
     /// The binary that does these tasks.

@@ -7,7 +7,10 @@ use super::whiten::{Whitener, apply, apply_transpose};
 use crate::{
     criterion::{rotate, rotation},
     model::{packed, triangle},
-    number::column::{self, BLOCK, Column, update},
+    number::{
+        column::{BLOCK, Column, sweep, update},
+        elementary::{Exp, ln},
+    },
     scenario::CriterionKind,
 };
 
@@ -202,11 +205,12 @@ fn orthogonalise(matrix: &mut [Column], width: usize, len: usize) -> usize {
                 continue;
             }
             has_rotated = true;
-            for lane in 0..len {
-                let trace = aa[lane] + bb[lane];
-                (_, cos[lane], sin[lane]) =
-                    rotation((bb[lane] - aa[lane]) / trace, ab[lane] / trace);
-            }
+            sweep!(at in len => {
+                let trace = at.of(&aa) + at.of(&bb);
+                let (tan, cosine) = rotation((at.of(&bb) - at.of(&aa)) / trace, at.of(&ab) / trace);
+                at.set(&mut cos, cosine);
+                at.set(&mut sin, tan * cosine)
+            });
             for row in matrix.chunks_mut(width) {
                 let [x, y] = row.get_disjoint_mut([a, b]).expect("the columns differ");
                 rotate(&mut x[..len], y, &cos, &sin);
@@ -227,14 +231,12 @@ fn mix_eigenvectors(focus: &mut [Column], width: usize, smoothing: f64, smallest
         focus.chunks(width).for_each(|row| add_squares(&row[a..=a], &mut variance[..len]));
         update(&mut top[..len], variance, variance, |top, v, _| top.max(v));
     }
-    let mut shares = variances.clone();
+    let (mut shares, exp) = (variances.clone(), Exp::default());
     for share in &mut shares {
-        update(&mut share[..len], &top, &top, |v, top, _| {
-            column::exp(column::ln(v / top) / smoothing)
-        });
+        update(&mut share[..len], &top, &top, |v, top, _| exp.of(ln(v / top) / smoothing));
         update(&mut sum[..len], share, share, |sum, share, _| sum + share);
     }
-    update(smallest, &sum, &top, |_, sum, top| column::exp(-smoothing * column::ln(sum)) / top);
+    update(smallest, &sum, &top, |_, sum, top| exp.of(-smoothing * ln(sum)) / top);
     for (a, share) in shares.iter_mut().enumerate() {
         update(&mut share[..len], smallest, &sum, |share, smallest, sum| {
             (share * smallest / sum).sqrt()

@@ -7,7 +7,7 @@ use crate::{
     formula::{Outputs, Registers},
     number::{
         Precision,
-        column::{BLOCK, Column, dot, update},
+        column::{BLOCK, Column, dot, sweep, update},
     },
     problem::Surface,
 };
@@ -122,9 +122,11 @@ impl Rows {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn copy(outputs: &Outputs, scale: f64, entries: &mut [Column], overflow: &mut [f64]) {
     for (i, entry) in entries.iter_mut().enumerate() {
-        for ((out, flag), x) in entry.iter_mut().zip(&mut *overflow).zip(outputs.value(i)) {
-            (*out, *flag) = (scale * x, *flag + 0.0 * x);
-        }
+        let output = outputs.scaled(i);
+        sweep!(at in overflow.len() => {
+            at.set(entry, scale * output.at(at));
+            at.add(overflow, 0.0 * output.at(at))
+        });
     }
 }
 
@@ -133,7 +135,8 @@ fn copy(outputs: &Outputs, scale: f64, entries: &mut [Column], overflow: &mut [f
 fn chained(outer: &[Column], inner: &Outputs, first: usize, len: usize) -> f64 {
     let sums = &mut [0.0; BLOCK][..len];
     for (i, outer) in outer.iter().enumerate() {
-        update(sums, outer, inner.value(first + i), |sum, a, b| sum + a * b);
+        let slope = inner.scaled(first + i);
+        update(sums, outer, slope.column, |sum, a, b| sum + a * (slope.scale * b));
     }
     sums.iter_mut().for_each(|sum| *sum = if sum.is_finite() { *sum } else { 0.0 });
     dot(sums, &[1.0; BLOCK])

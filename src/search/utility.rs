@@ -17,7 +17,10 @@ use super::{
 };
 use crate::{
     formula::Registers,
-    number::column::{self, BLOCK, Column, dot, update},
+    number::{
+        column::{BLOCK, Column, dot, sweep, update},
+        elementary::ln,
+    },
     problem::{Problem, Surface},
     scenario::CriterionKind,
 };
@@ -231,7 +234,7 @@ impl Utility {
                     self.jacobian
                         .iter_mut()
                         .enumerate()
-                        .for_each(|(i, entry)| *entry = *outputs.value(i));
+                        .for_each(|(i, entry)| outputs.scaled(i).write(&mut entry[..len]));
                 },
             );
         }
@@ -260,7 +263,7 @@ impl Utility {
             gradient.weigh(order, rows, mass, gain, &mut self.scratch);
             // The determinant lemma for D; Sherman and Morrison's formula otherwise.
             if step > 0.0 && gradient.focus.is_empty() {
-                gain.iter_mut().for_each(|gain| *gain = column::ln(1.0 + step * *gain) / step);
+                sweep!(at in len => at.set(gain, ln(1.0 + step * at.of(gain)) / step));
             } else if step > 0.0 {
                 let leverage = &mut [0.0; BLOCK][..len];
                 add_squares(rows, leverage);

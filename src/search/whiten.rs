@@ -3,7 +3,10 @@
 use crate::{
     criterion::{Inverse, factorise, ln_determinant},
     model::{Information, packed, triangle},
-    number::column::{self, BLOCK, Column, split, update},
+    number::{
+        column::{BLOCK, Column, split, update},
+        elementary::ln,
+    },
 };
 
 /// The relative error past which forming M has lost too many digits.
@@ -104,7 +107,7 @@ fn eliminate(
                 }
             }
         }
-        update(&mut ln_pivots[..len], &pivot[k], &pivot[k], |sum, x, _| sum + column::ln(x.abs()));
+        update(&mut ln_pivots[..len], &pivot[k], &pivot[k], |sum, x, _| sum + ln(x.abs()));
         for row in
             rows.chunks_mut(order).chain(ridge.chunks_mut(order)).chain(basis.chunks_mut(order))
         {

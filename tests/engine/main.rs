@@ -3,6 +3,7 @@
 mod cases;
 mod checks;
 mod coverage;
+mod crew;
 mod explore;
 mod extremes;
 mod hard;

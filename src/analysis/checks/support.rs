@@ -27,9 +27,9 @@ pub fn check(
             Inquiry { scenario, integrand: &mut scoring.integrator.integrand, design, status };
         let record = &inquiry.integrand.records[design];
         let witness = if status == Status::Singular {
-            record.singular[0].clone()
+            record.trouble.singular[0].clone()
         } else {
-            record.undefined[0].clone()
+            record.trouble.undefined[0].clone()
         };
         let cause = inquiry.cause(&witness);
         let (place, fix) =

@@ -2,27 +2,30 @@
 
 use std::{cell::RefCell, rc::Rc, time::Duration};
 
-use js_sys::Date;
+use js_sys::{Date, Map, WebAssembly::Module};
 use leptos::prelude::*;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Worker};
 
 use super::callback;
 use crate::analysis::Response;
-use crate::protocol::Task;
+use crate::protocol::{STUCK, Task};
 use crate::ui::state::App;
 
 /// Milliseconds for which a newer draft waits for the first curves of the one before. During a
 /// drag it waits longer, or a slow scenario would show nothing until the slider stopped.
 const PATIENCE: f64 = 200.0;
 const PATIENCE_WHILE_DRAGGING: f64 = 2000.0;
-/// A worker that takes longer than this to acknowledge a request is stuck in an old one.
-const STUCK: f64 = 3000.0;
 
 const FAILED: &str = "The engine stopped or could not be downloaded. Your work is safe: change \
                       the scenario or reload the page to try again.";
 const OUTDATED: &str = "Priorwise has been updated. Reload the page; your work is safe.";
+
+thread_local! {
+    /// Each program that a worker has compiled, by name.
+    static MODULES: Map = Map::new();
+}
 
 pub trait Question {
     /// This decides which program the worker runs.
@@ -148,9 +151,14 @@ impl Engine {
         let Ok(worker) = Worker::new(&url) else {
             return self.give_up(line, FAILED);
         };
-        let engine = self.clone();
+        let (engine, program) = (self.clone(), JsValue::from(self.program));
+        let module = MODULES.with(|modules| modules.get(&program));
+        worker.post_message(&module).expect("a module can be posted");
         worker.set_onmessage(Some(&callback(move |event: MessageEvent| {
-            engine.receive(&mut engine.line.borrow_mut(), event.data().as_string());
+            match event.data().dyn_into::<Module>() {
+                Ok(module) => drop(MODULES.with(|modules| modules.set(&program, &module))),
+                Err(data) => engine.receive(&mut engine.line.borrow_mut(), data.as_string()),
+            }
         })));
         let engine = self.clone();
         worker.set_onerror(Some(&callback(move |_: JsValue| {
