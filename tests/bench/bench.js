@@ -1,137 +1,156 @@
-// Times scoring and search through the command line and the page, in one run. Set BASELINE to a command that
-// prints {"workload", "seconds"} lines for the workloads named after it, to get ratios as well.
+// Measures the release build through the command line and the page, and prints Markdown tables.
+//
+// BASELINE  a command that prints {"workload", "seconds"} lines for the workloads named after it
+// ONLY      a regular expression; only the rows whose "section/row/interface" it matches are run
+// REPEATS   the runs of which each time is the median
 
-import { execFileSync, execSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { chromium } from "@playwright/test";
-import { example, fragment } from "../browser/app.js";
-import config from "../browser/playwright.config.js";
-import { serve } from "../browser/site.js";
+import { execSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { example } from "../browser/app.js";
+import { Site } from "./page.js";
+import { peakMemory, run } from "./program.js";
+import { features, large, scalings, targets, views, withDraws } from "./workloads.js";
 
-const REPEATS = 5;
-const PROGRAM = fileURLToPath(new URL("../../target/release/priorwise", import.meta.url));
-const FOLDER = new URL("workloads/", import.meta.url);
+const REPEATS = Number(process.env.REPEATS ?? 5);
+const ONLY = new RegExp(process.env.ONLY ?? "");
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const range = (count, item) => Array.from({ length: count }, (_, k) => item(k));
-const isSearch = (name) => name.startsWith("search");
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)];
+const ms = (time) => time?.toFixed(time < 100 ? 1 : 0) ?? "";
+const megabytes = (bytes) => (bytes ? (bytes / 1e6).toFixed(1) : "");
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
-const files = readdirSync(FOLDER).map((file) => [
-  file.replace(".json", ""),
-  JSON.parse(readFileSync(new URL(file, FOLDER))),
-]);
-
-/** The files as they are and under `auto`, then a small scenario and two large ones. */
-function workloads() {
-  const logistic = example("logistic");
-  const spread = (k, step) => Math.round(((k * step) % 1) * 1e4) / 1e4;
-  const draws = {
-    ...logistic,
-    parameters: logistic.parameters.map(({ name }) => ({ name, prior: { kind: "joint" } })),
-    joint_prior: {
-      parameters: logistic.parameters.map(({ name }) => name),
-      rows: range(100_000, (k) => [4 * spread(k, 0.754878) - 6, 0.5 + spread(k, 0.56984)]),
-    },
-  };
-  const scoring = files.filter(([name]) => !isSearch(name));
-  const points = range(10_000, (k) => [(6 * k) / 10_000]);
-  return [
-    ...files,
-    ...scoring.map(([name, scenario]) => [`${name}, auto`, { ...scenario, integration: {} }]),
-    ["sampling-times example", example("sampling-times")],
-    ["100,000 joint rows", draws],
-    ["10,000 design points", { ...logistic, designs: [{ name: "grid", points }] }],
-  ];
+/** The median of some runs, of which a slow job gets fewer. */
+async function median(measure) {
+  const times = [await measure()];
+  while (times.length < REPEATS && (times[0] < 1000 || times.length < 2)) times.push(await measure());
+  return quantile(times, 0.49);
 }
 
-function baseline() {
-  if (!process.env.BASELINE) return {};
-  const names = files.map(([name]) => name).join(" ");
-  const lines = execSync(`${process.env.BASELINE} ${names}`).toString().trim().split("\n");
-  return Object.fromEntries(lines.map(JSON.parse).map((it) => [it.workload, 1000 * it.seconds]));
+/** `cells` gets each item, and a way to ask whether an interface is wanted. */
+async function table(section, heads, items, cells) {
+  const print = (row) => console.log(`| ${row.join(" | ")} |`);
+  const wants = (name) => (face) => ONLY.test(`${section}/${name}/${face}`);
+  const rows = Object.entries(items).filter(([name]) => ["program", "page"].some(wants(name)));
+  if (rows.length === 0) return;
+  console.log(`\n## ${section}\n`);
+  print(heads);
+  print(heads.map((_, column) => (column ? "--:" : "---")));
+  for (const [name, item] of rows) print([name, ...(await cells(item, wants(name), name))]);
 }
 
-/** The whole process, checks included. */
-function timeProgram(name, scenario) {
-  const input = JSON.stringify(scenario);
-  const start = performance.now();
-  execFileSync(PROGRAM, [isSearch(name) ? "optimize" : "evaluate", "-", "--json"], { input });
-  return performance.now() - start;
+const baselines = {};
+function baseline(name) {
+  if (!process.env.BASELINE) return undefined;
+  return (baselines[name] ??= 1000 * JSON.parse(execSync(`${process.env.BASELINE} ${name}`)).seconds);
 }
 
-/** From a change of link until all that the view shows is final. */
-function timePage(page, name, scenario) {
-  const link = fragment(scenario) + (isSearch(name) ? "&tab=find" : "");
-  return page.evaluate(async (hash) => {
-    const main = document.querySelector("main");
-    const start = performance.now();
-    await new Promise((done) => {
-      const settled = () => main.ariaBusy === "false" && done();
-      new MutationObserver(settled).observe(main, { attributeFilter: ["aria-busy"] });
-      location.hash = hash;
-    });
-    return performance.now() - start;
-  }, link);
+const errorOf = (scenario) => run({ scenario }).result.designs[0].expected_utility.error;
+
+/** The fewest Sobol points, in powers of two, whose bound is as small as `error`. */
+function enoughSobol(scenario, error) {
+  let nodes = 256;
+  while (errorOf(withDraws(scenario, "sobol", nodes)) > error) nodes *= 2;
+  return withDraws(scenario, "sobol", nodes);
 }
 
-/** Moves the first slider once a frame, and times each change of the scores. */
-function timeSlider(page) {
-  return page.evaluate(async () => {
-    const slider = document.querySelector("input[type=range]");
-    const [delays, frames, from] = [[], [], Number(slider.value)];
-    let moved;
-    const changed = () => {
-      if (moved) delays.push(performance.now() - moved);
-      moved = undefined;
-    };
-    const everything = { subtree: true, childList: true, characterData: true };
-    new MutationObserver(changed).observe(document.querySelector(".scores"), everything);
-    slider.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
-    for (let k = 1; k <= 120; k++) {
-      frames.push(await new Promise(requestAnimationFrame));
-      slider.value = from + slider.step * (1 + (k % 15));
-      moved ??= performance.now();
-      slider.dispatchEvent(new Event("input", { bubbles: true }));
-    }
-    slider.dispatchEvent(new PointerEvent("pointerup", { bubbles: true }));
-    return { delays, dropped: frames.filter((time, k) => time - frames[k - 1] > 25).length };
-  });
+/** The targets, and the scoring ones again until the bound is as small as that of their draws. */
+function withBounds() {
+  const jobs = Object.entries(targets).map(([name, job]) => [name, () => ({ ...job, like: name })]);
+  const scoring = Object.entries(targets).filter(([, job]) => !job.search);
+  const bounded = scoring.flatMap(([like, { scenario }]) => [
+    [`${like}, sobol`, () => ({ like, scenario: enoughSobol(scenario, errorOf(scenario)) })],
+    [`${like}, auto`, () => ({ like, scenario: { ...scenario, integration: {} }, error: errorOf(scenario) })],
+  ]);
+  return Object.fromEntries([...jobs, ...bounded]);
 }
 
-const site = await serve();
-const browser = await chromium.launch(config.use.launchOptions);
-async function open(scenario) {
-  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
-  await page.goto(site.url + fragment(scenario));
-  await page.waitForSelector("main[aria-busy=false]");
-  return page;
-}
+const site = await Site.start();
 
-const reference = baseline();
-row("Workload", "Baseline (ms)", "Command line (ms)", "Page (ms)");
-row("---", "--:", "--:", "--:");
-for (const [name, scenario] of workloads()) {
-  const page = await open(example("uniform"));
-  const inPage = [];
-  for (let k = 0; k < REPEATS; k++) {
-    inPage.push(await timePage(page, name, { ...scenario, title: `${k}` }));
-  }
+/** On the command line; in the page after an edit; in the page from a link. */
+async function times(job, wants, withLink = true) {
+  const program = wants("program") ? await median(() => run(job).time) : undefined;
+  if (!wants("page")) return [program, undefined, undefined];
+  const page = await site.open(example("uniform"));
+  await page.follow(job);
+  const edit = await median(() => page.edit(job));
+  const link = withLink ? await median(() => page.follow(job)) : undefined;
   await page.close();
-  const times = [median(range(REPEATS, () => timeProgram(name, scenario))), median(inPage)];
-  const ratio = (time) => (reference[name] ? ` (${(reference[name] / time).toFixed(1)}×)` : "");
-  row(name, reference[name]?.toFixed(0) ?? "", ...times.map((it) => it.toFixed(0) + ratio(it)));
+  return [program, edit, link];
 }
 
-console.log();
-row("Example", "Slider to scores (ms)", "Frames dropped of 120");
-row("---", "--:", "--:");
-for (const name of ["uniform", "two-point", "matrix", "decay", "logistic", "sampling-times"]) {
-  const page = await open(example(name));
-  const { delays, dropped } = await timeSlider(page);
+const FACES = ["Command line, ms", "Page after an edit, ms", "Page from a link, ms"];
+
+await table("targets", ["Job", "Baseline, ms", ...FACES], withBounds(), async (make, wants) => {
+  const job = make();
+  const reference = baseline(job.like);
+  const ratio = (time) => (time && reference ? ` (${(reference / time).toFixed(1)}×)` : "");
+  return [ms(reference), ...(await times(job, wants)).map((time) => ms(time) + ratio(time))];
+});
+
+await table("features", ["Job", ...FACES.slice(0, 2)], { ...features, ...large }, async (job, wants) =>
+  (await times(job, wants, false)).slice(0, 2).map(ms),
+);
+
+await table("views", ["View", "Page from a link, ms"], views, async (job) => {
+  const page = await site.open(example("uniform"));
+  const time = await median(() => page.follow(job));
   await page.close();
-  row(name, median(delays).toFixed(1), dropped);
-}
-await browser.close();
-site.close();
+  return [ms(time)];
+});
+
+await table("scaling", ["Ten times the", ...FACES.slice(0, 2)], scalings, async (pair, wants) => {
+  const [few, many] = [await times(pair[0], wants, false), await times(pair[1], wants, false)];
+  const growth = (k) => (few[k] ? `${ms(few[k])} to ${ms(many[k])} (${(many[k] / few[k]).toFixed(1)}×)` : "");
+  return [growth(0), growth(1)];
+});
+
+const names = readdirSync(new URL("../../public/examples", import.meta.url));
+const examples = names.map((file) => file.replace(".json", "")).map((name) => [name, example(name)]);
+const SLIDING = [
+  "Example",
+  "To scores, ms",
+  "To curves, ms",
+  "Both within two frames",
+  "Frames dropped",
+  "Dropped when idle",
+  "Dropped at a quarter of the speed",
+];
+await table("sliders", SLIDING, Object.fromEntries(examples), async (scenario) => {
+  const page = await site.open(scenario);
+  const [idle, dragged] = [await page.drag(false), await page.drag(true)];
+  await page.slowDown(4);
+  const slowed = await page.drag(true);
+  await page.close();
+  const prompt = dragged.curves.filter((delay) => delay < 2000 / 60).length / dragged.curves.length;
+  const delays = [dragged.scores, dragged.curves].map((delays) => ms(quantile(delays, 0.5)));
+  return [...delays, ...[prompt, dragged.dropped, idle.dropped, slowed.dropped].map(percent)];
+});
+
+await table("size", ["Fetched", "Gzipped, kB", "Of which"], { "before the first result": 0 }, async () => {
+  const files = await site.firstFetches();
+  const largest = files.filter(({ bytes }) => bytes > 20_000);
+  const kilobytes = (bytes) => (bytes / 1000).toFixed(0);
+  const total = files.reduce((sum, { bytes }) => sum + bytes, 0);
+  return [kilobytes(total), largest.map(({ name, bytes }) => `${name} ${kilobytes(bytes)}`).join(", ")];
+});
+
+const MEMORY = ["After", "Command line, MB", "Page, MB", "Workers, MB"];
+const draws = [1e5, 1e6, 1e7].map((count) => [`${count.toLocaleString("en")} draws`, count]);
+await table("memory", MEMORY, Object.fromEntries(draws), async (count) => {
+  const job = { scenario: withDraws(targets["score-logistic"].scenario, "monte_carlo", count) };
+  const page = await site.open(job.scenario);
+  const held = await page.memory();
+  await page.close();
+  return [await peakMemory(job), ...held].map(megabytes);
+});
+
+let [moved, page] = [0];
+const moves = { "1,000 slider moves": 1000, "10,000 slider moves": 10_000 };
+await table("endurance", MEMORY.toSpliced(1, 1), moves, async (count) => {
+  page ??= await site.open(example("logistic"));
+  await page.jiggle(count - moved);
+  moved = count;
+  return (await page.memory()).map(megabytes);
+});
+
+await site.close();

@@ -1,0 +1,31 @@
+// Measurements of the command line, each of a whole process.
+
+import { execFileSync, spawn } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const PROGRAM =
+  process.env.PROGRAM ?? fileURLToPath(new URL("../../target/release/priorwise", import.meta.url));
+
+const words = ({ search }) => [search ? "optimize" : "evaluate", "-", "--json"];
+
+export function run(job) {
+  const input = JSON.stringify(job.scenario);
+  const start = performance.now();
+  const output = execFileSync(PROGRAM, words(job), { input, maxBuffer: 1e8 });
+  return { time: performance.now() - start, result: JSON.parse(output) };
+}
+
+/** The most bytes resident, where the system says so as Linux does. */
+export async function peakMemory(job) {
+  const child = spawn(PROGRAM, words(job), { stdio: ["pipe", "ignore", "inherit"] });
+  child.stdin.end(JSON.stringify(job.scenario));
+  let peak = 0;
+  while (child.exitCode === null && child.signalCode === null) {
+    const status = await readFile(`/proc/${child.pid}/status`, "utf8").catch(() => "");
+    peak = Math.max(peak, 1024 * (status.match(/VmHWM:\s*(\d+)/)?.[1] ?? 0));
+    await sleep(1);
+  }
+  return peak;
+}
