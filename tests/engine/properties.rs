@@ -141,8 +141,10 @@ fn blocks_match_one_node_at_a_time() {
         let theta = [(); 2].map(|()| std::array::from_fn(|_| rng.random_range(0.1..0.9)));
         let (points, mut doubt, mut seen) = ([vec![0.37], vec![0.81]], vec![0.0; len], Vec::new());
         tape.run(&theta, &points, &mut Registers::default(), &mut doubt, |_, outputs| {
-            let noise = |k| outputs.noise(k).copied().unwrap_or([0.0; BLOCK]);
-            seen.push([0, 1, 2].map(|k| (*outputs.value(k), noise(k))));
+            let noise = |k| -> [f64; BLOCK] {
+                std::array::from_fn(|lane| outputs.noise(k).map_or(0.0, |noise| noise.lane(lane)))
+            };
+            seen.push([0, 1, 2].map(|k| (outputs.value(k), noise(k))));
         });
         for (point, outputs) in points.iter().zip(seen) {
             for lane in [0, len / 2, len - 1].into_iter().filter(|lane| doubt[*lane] == 0.0) {
