@@ -3,12 +3,12 @@
 pub mod analysis;
 pub mod course;
 pub mod criterion;
+pub mod export;
 pub mod formula;
 pub mod import;
 pub mod integral;
 pub mod model;
 pub mod number;
-#[cfg(any(feature = "page", test))]
 pub mod plot;
 pub mod prior;
 pub mod problem;
@@ -16,5 +16,6 @@ pub mod protocol;
 pub mod report;
 pub mod scenario;
 pub mod search;
+pub mod study;
 #[cfg(feature = "page")]
 pub mod ui;

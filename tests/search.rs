@@ -406,7 +406,8 @@ fn averaging_first_puts_every_run_at_one_dose() {
 #[test]
 fn response_bands_are_the_priors_quantiles() {
     let scenario = model("a*x", &[("x", 0.0, 2.0)], &[("a", uniform(0.0, 1.0))]);
-    let Ok(Responses::Curves { quantiles, .. }) = search::responses(&read(&scenario)) else {
+    let Ok(Responses::Curves { quantiles, .. }) = search::responses(&read(&scenario), Some(0))
+    else {
         panic!("one factor has curves")
     };
     let at_two = quantiles.last().unwrap().unwrap();

@@ -1,11 +1,12 @@
 //! The responses that the prior implies, with one design's points on them as handles.
 
-use super::axis::{extent, padded};
-use super::drawing::Paint;
+use super::axis::extent;
+use super::drawing::{Paint, Table};
 use super::factor::{FactorScale, place_on_plane, radius, shade};
+use super::fan::Fan;
 use super::{Axis, Drawing, Ink, Key, Point, with_legend};
 use crate::report::number;
-use crate::search::{self, Responses};
+use crate::search::Responses;
 
 pub struct Handled<'a> {
     pub responses: &'a Responses,
@@ -28,16 +29,9 @@ impl Handled<'_> {
         let (mut handles, points) =
             (Handles::default(), (Key::Design(self.design), "points to drag".into()));
         let mut drawing = match (self.responses, self.scales) {
-            (Responses::Curves { axis, quantiles, draws }, [scale]) => {
-                let keys = [
-                    points,
-                    (Key::Solid, "median".into()),
-                    (Key::Band, "50% and 90%".into()),
-                    (Key::Thin, "draws".into()),
-                ];
-                with_legend(size, &keys, |size| {
-                    self.fan(size, scale, (axis, quantiles, draws), &mut handles)
-                })
+            (responses, [scale]) if let Some(fan) = Fan::new(scale, responses) => {
+                let keys: Vec<_> = [points].into_iter().chain(Fan::keys()).collect();
+                with_legend(size, &keys, |size| self.fan(size, &fan, &mut handles))
             }
             (Responses::Map(map), [across, up]) => {
                 let [low, high] =
@@ -48,6 +42,7 @@ impl Handled<'_> {
                         Drawing::new(size, format!("A map of the {words}.")),
                         [across.clone(), up.clone()],
                     );
+                    drawing.table = Table::of_map(map, [&across.title, &up.title]);
                     let frame = across.plane(&mut drawing, up);
                     shade(&mut drawing, &frame, &scales, map, |value| {
                         if high > low { (value - low) / (high - low) } else { 0.5 }
@@ -69,48 +64,12 @@ impl Handled<'_> {
         (drawing, handles)
     }
 
-    fn fan(
-        &self,
-        size: Point,
-        scale: &FactorScale,
-        (axis, quantiles, draws): Fan,
-        handles: &mut Handles,
-    ) -> Drawing {
-        let y = padded(extent(quantiles.iter().flatten().flatten().copied()));
-        let mut drawing = Drawing::new(
-            size,
-            "The mean responses that the prior implies, with the design’s points on the median."
-                .into(),
-        );
-        let frame = scale.frame(&mut drawing, y, "mean response");
-        let xs = || axis.settings.iter().map(|setting| scale.on_line(*setting));
-        let quantile = |k: usize| xs().zip(quantiles).map(move |(x, y)| Some((x?, (*y)?[k])));
-        for (low, high) in [(0, 4), (1, 3)] {
-            let mut outline: Vec<Point> =
-                quantile(high).flatten().map(|point| frame.within(point)).collect();
-            outline.reverse();
-            outline.extend(quantile(low).flatten().map(|point| frame.within(point)));
-            drawing.shape(outline, Ink::Muted, 0.14, Paint::Fill);
-        }
-        for stretch in
-            draws.iter().flat_map(|draw| frame.clipped(xs().zip(draw).map(|(x, y)| x.zip(*y))))
-        {
-            drawing.shape(stretch, Ink::Muted, 0.45, Paint::Solid(1.0));
-        }
-        frame.line(&mut drawing, quantile(2), Ink::Text, 0.85);
+    fn fan(&self, size: Point, fan: &Fan, handles: &mut Handles) -> Drawing {
+        let (mut drawing, frame) = fan.draw(size);
+        // The pointer drags points here, and reads nothing out.
+        drawing.readouts.clear();
         for (point, _) in self.points {
-            // The median between the two nearest settings.
-            let next = axis
-                .settings
-                .partition_point(|it| *it < point[0])
-                .clamp(1, axis.settings.len() - 1);
-            let share = ((point[0] - axis.settings[next - 1])
-                / (axis.settings[next] - axis.settings[next - 1]))
-                .clamp(0.0, 1.0);
-            let median = quantiles[next - 1]
-                .zip(quantiles[next])
-                .map_or(y[0], |(a, b)| a[2] + share * (b[2] - a[2]));
-            let at = frame.within((scale.place(point[0]), median));
+            let at = fan.on_median(&frame, point[0]);
             drawing.shape(
                 vec![at, (at.0, frame.baseline)],
                 Ink::Design(self.design),
@@ -123,5 +82,3 @@ impl Handled<'_> {
         drawing
     }
 }
-
-type Fan<'a> = (&'a search::Axis, &'a [Option<[f64; 5]>], &'a [Vec<Option<f64>>]);

@@ -53,7 +53,7 @@ fn figures(scenario: &Scenario, size: Point) -> Vec<Drawing> {
         }
         if response.last {
             let axis = Tracks::default().fitted(scenario).axis(0).unwrap();
-            figures.push(density(size, &scenario.distribution(0).unwrap(), axis));
+            figures.push(density(size, &scenario.distribution(0).unwrap(), axis, 95));
             return figures;
         }
     }

@@ -18,16 +18,16 @@ pub fn estimate(Estimate { value, error }: Estimate) -> String {
 
 /// Four significant digits, without trailing zeros.
 pub fn number(value: f64) -> String {
-    trimmed(value, 4)
+    digits(value, 4)
 }
 
 /// Two significant digits, for errors and ratios.
 pub fn rough(value: f64) -> String {
-    trimmed(value, 2)
+    digits(value, 2)
 }
 
 pub fn error(error: f64) -> String {
-    if error == 0.0 { "exact".into() } else { format!("± {}", trimmed(error * 1.05, 2)) }
+    if error == 0.0 { "exact".into() } else { format!("± {}", digits(error * 1.05, 2)) }
 }
 
 pub fn percent(share: f64) -> String {
@@ -68,7 +68,8 @@ fn significant(value: f64, digits: i32) -> String {
     }
 }
 
-fn trimmed(value: f64, digits: i32) -> String {
+/// So many significant digits, without trailing zeros.
+pub fn digits(value: f64, digits: i32) -> String {
     let text = significant(value, digits);
     let (mantissa, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
     let mantissa = if mantissa.contains('.') {

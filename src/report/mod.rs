@@ -4,14 +4,15 @@ mod arithmetic;
 mod digits;
 mod neighbourhood;
 pub mod optimum;
+pub mod precision;
 mod table;
 mod verdict;
 mod why;
 
 pub use arithmetic::{Arithmetic, Step};
-pub use digits::{count, error, estimate, number, percent, rough};
+pub use digits::{count, digits, error, estimate, number, percent, rough};
 pub use neighbourhood::{flip, flips, regions, repeats, setting};
-pub use table::table;
+pub use table::{check_cells, score_cells, score_legend, table};
 pub use verdict::verdict;
 pub use why::why;
 
@@ -100,6 +101,13 @@ pub fn work(work: &Work) -> String {
         Rule::MonteCarlo => ("Monte Carlo", "draw"),
     };
     format!("{rule}, {} {node}{}", count(work.nodes), if work.nodes == 1 { "" } else { "s" })
+}
+
+/// A clause as a sentence.
+pub fn sentence(clause: &str) -> String {
+    let first = clause.chars().next().map_or(0, char::len_utf8);
+    let stop = if clause.ends_with(['.', '?']) { "" } else { "." };
+    [&clause[..first].to_ascii_uppercase(), &clause[first..], stop].concat()
 }
 
 /// "A", "A and B", or "A, B and C".

@@ -11,15 +11,10 @@ pub fn table(scenario: &Scenario, comparison: &Comparison, checks: &Checks) -> S
         scenario.title.iter().flat_map(|title| [title.clone(), String::new()]).collect();
     lines.extend(verdict(scenario, comparison));
     if !comparison.designs.is_empty() {
-        let better = if scenario.is_loss() { "Smaller" } else { "Larger" };
-        let legend = format!(
-            "{better} is better; * marks a clear winner. Method: {}.",
-            work(&comparison.integration)
-        );
         lines.push(String::new());
-        lines.extend(aligned(&cells(scenario, comparison)));
-        lines.extend([String::new(), legend, String::new()]);
-        lines.extend(aligned(&remarks(checks)));
+        lines.extend(aligned(&score_cells(scenario, comparison)));
+        lines.extend([String::new(), score_legend(scenario, comparison), String::new()]);
+        lines.extend(aligned(&check_cells(checks)));
     }
     printable(&lines)
 }
@@ -34,7 +29,16 @@ pub(super) fn printable(lines: &[String]) -> String {
         .collect()
 }
 
-fn cells(scenario: &Scenario, comparison: &Comparison) -> Vec<Vec<String>> {
+pub fn score_legend(scenario: &Scenario, comparison: &Comparison) -> String {
+    let better = if scenario.is_loss() { "Smaller" } else { "Larger" };
+    format!(
+        "{better} is better; * marks a clear winner. Method: {}.",
+        work(&comparison.integration)
+    )
+}
+
+/// Titles, formulas, and then a row for each design.
+pub fn score_cells(scenario: &Scenario, comparison: &Comparison) -> Vec<Vec<String>> {
     let [expected, averaged, local] = columns(scenario);
     let mut rows = vec![
         ["Design", expected.title, "Error", averaged.title, "Gap", local.title, ""]
@@ -71,7 +75,7 @@ fn cells(scenario: &Scenario, comparison: &Comparison) -> Vec<Vec<String>> {
     rows
 }
 
-fn remarks(checks: &Checks) -> Vec<Vec<String>> {
+pub fn check_cells(checks: &Checks) -> Vec<Vec<String>> {
     let row = |name: &str, remark: &Remark| {
         vec![
             name.into(),

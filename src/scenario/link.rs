@@ -5,10 +5,21 @@ use miniz_oxide::{deflate, inflate};
 
 use super::{Fault, Scenario, limits};
 
+/// Longer links are cut off by mail programs and course pages.
+const LONGEST: usize = 32_000;
+
 /// The fragment that holds `scenario`, with its `#`.
 pub fn fragment(scenario: &Scenario) -> String {
     let packed = deflate::compress_to_vec(scenario.to_json().as_bytes(), 6);
     format!("#s={}", URL_SAFE_NO_PAD.encode(packed))
+}
+
+/// The same, if it is short enough to be passed around.
+pub fn short_fragment(scenario: &Scenario) -> Option<String> {
+    // Compressing a table that cannot fit would only stall the page.
+    (scenario.table_cells() < 2 * LONGEST)
+        .then(|| fragment(scenario))
+        .filter(|it| it.len() <= LONGEST)
 }
 
 /// The value of `key` in the fragment of `link`.

@@ -2,7 +2,7 @@
 
 use super::{
     Map, Responses, plot,
-    region::{Factor, product},
+    region::{Factor, product, replaced},
     rule::Rule,
 };
 use crate::{
@@ -14,13 +14,17 @@ use crate::{
 
 const DRAWS: usize = 8;
 
-/// For a regression on one or two factors. Levels are ignored: the curves span the ranges.
-pub fn responses(scenario: &Scenario) -> Result<Responses, Vec<Fault>> {
+/// Curves `along` a factor, with any others at their middles; without one, a map over the only two.
+/// Levels are ignored: the curves span the ranges.
+pub fn responses(scenario: &Scenario, along: Option<usize>) -> Result<Responses, Vec<Fault>> {
     let scenario = Scenario { designs: Vec::new(), ..scenario.clone() };
     let problem = Problem::new(&scenario)?;
     let (Surface { mean, .. }, model) = Surface::new(&scenario).map_err(|fault| vec![fault])?;
+    let factor =
+        |j: usize| Factor::new(&scenario::Factor { levels: None, ..model.factors[j].clone() });
+    let middle: Vec<f64> = (0..model.factors.len()).map(|j| factor(j).range.at(0.5)).collect();
     let axis = |j: usize, count: usize| {
-        let factor = Factor::new(&scenario::Factor { levels: None, ..model.factors[j].clone() });
+        let factor = factor(j);
         let even = (0..count).map(|i| factor.range.at(i as f64 / (count - 1) as f64));
         plot::axis(j, &factor, 2, even)
     };
@@ -44,10 +48,11 @@ pub fn responses(scenario: &Scenario) -> Result<Responses, Vec<Fault>> {
         }
         draws
     };
-    match model.factors.len() {
-        1 => {
-            let axis = axis(0, 161);
-            let all: Vec<Vec<f64>> = axis.settings.iter().map(|x| draws_at(vec![*x])).collect();
+    match (along, model.factors.len()) {
+        (Some(j), factors) if j < factors => {
+            let axis = axis(j, 81);
+            let all: Vec<Vec<f64>> =
+                axis.settings.iter().map(|x| draws_at(replaced(&middle, j, *x))).collect();
             let curve = |lane: usize| {
                 all.iter().map(|draws| Some(draws[lane]).filter(|y| y.is_finite())).collect()
             };
@@ -58,7 +63,7 @@ pub fn responses(scenario: &Scenario) -> Result<Responses, Vec<Fault>> {
                 .collect();
             Ok(Responses::Curves { axis, quantiles, draws })
         }
-        2 => {
+        (None, 2) => {
             let axes = [0, 1].map(|j| axis(j, 41));
             let points = product(&axes.clone().map(|axis| axis.settings)).into_iter();
             let medians: Vec<_> = points
@@ -70,7 +75,7 @@ pub fn responses(scenario: &Scenario) -> Result<Responses, Vec<Fault>> {
             }))
         }
         _ => Err(vec![
-            Place::of("model.factors").fault("responses can be drawn for one or two factors"),
+            Place::of("model.factors").fault("a map needs two factors, and curves need one"),
         ]),
     }
 }

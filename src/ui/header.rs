@@ -5,7 +5,8 @@ use std::time::Duration;
 use leptos::{html, prelude::*};
 
 use super::controls::{Icon, button, icon, icon_button, switch};
-use super::state::{App, Mode, Notice, Tab, memo};
+use super::later::{Part, later};
+use super::state::{App, Dialog, Mode, Notice, Tab, memo};
 use super::{browser, examples, share};
 use crate::{course::INDEX, scenario::Scenario};
 
@@ -30,7 +31,10 @@ fn way_out(app: App, mode: Mode) -> AnyView {
         return view! { <a href=link target="_blank" rel="noopener">"Open in the full app"</a> }
             .into_any();
     }
-    (share::qr_code(link), button("Leave (Esc)", move || app.teaching.mode.set(Mode::Full)))
+    (
+        later(app, Part::QrCode(link)),
+        button("Leave (Esc)", move || app.teaching.mode.set(Mode::Full)),
+    )
         .into_any()
 }
 
@@ -53,9 +57,17 @@ fn tools(app: App) -> AnyView {
     let can_redo = Signal::derive(move || {
         !app.is_learning() && app.history.with(|history| !history.future.is_empty())
     });
+    let shortcut = move |title: &'static str, dialog| {
+        view! { <button class="shortcut" on:click=move |_| show(app, dialog)>{title}</button> }
+    };
     view! {
         <nav aria-label="Views">{Tab::ALL.map(tab)}</nav>
-        <div class="menus">{examples_menu(app)} {file_menu(app)}</div>
+        <div class="menus">
+            {shortcut("Plan a study", Dialog::Gallery)}
+            {examples_menu(app)}
+            {file_menu(app)}
+            {shortcut("Export", Dialog::Export)}
+        </div>
         <div class="actions">
             {icon_button(Icon::Undo, "Undo".into(), can_undo, move || app.undo())}
             {icon_button(Icon::Redo, "Redo".into(), can_redo, move || app.redo())}
@@ -63,6 +75,14 @@ fn tools(app: App) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// A dialog is about the user's own scenario, which a lesson would hide.
+fn show(app: App, dialog: Dialog) {
+    if untrack(|| app.is_learning()) {
+        app.tab.set(Tab::Compare);
+    }
+    app.planning.dialog.set(Some(dialog));
 }
 
 /// `items` is called afresh each time that the menu opens.
@@ -108,26 +128,28 @@ fn examples_menu(app: App) -> AnyView {
 fn file_menu(app: App) -> AnyView {
     let chooser = NodeRef::<html::Input>::new();
     let chosen = move |_| {
-        let Some(input) = chooser.get_untracked() else { return };
-        input
-            .files()
-            .and_then(|files| files.get(0))
-            .into_iter()
-            .for_each(|it| browser::open_file(app, it));
-        // Choosing the same file again must count as a change.
-        input.set_value("");
+        if let Some(file) = chooser.get_untracked().and_then(|input| browser::chosen_file(&input)) {
+            browser::open_file(app, file);
+        }
     };
     let menu = menu("File", move |menu| {
         let choose = move || chooser.get_untracked().into_iter().for_each(|input| input.click());
-        let recent = browser::recent_work().into_iter().map(|(time, scenario)| {
-            let time = js_sys::Date::new(&time.into());
+        let recent = browser::Work::recent().into_iter().map(|work| {
+            let time = js_sys::Date::new(&work.time.into());
             let time = time.to_locale_string("default", &wasm_bindgen::JsValue::UNDEFINED);
-            opener(app, menu, scenario, time.into())
+            let title = work.title().unwrap_or("Untitled".into());
+            item(menu, title, time.into(), Box::new(move || work.open(app)))
         });
         let recent: Vec<_> = recent.collect();
+        let dialog = |title: &str, detail: &str, dialog| {
+            item(menu, title.into(), detail.into(), Box::new(move || show(app, dialog)))
+        };
         view! {
+            {dialog("Plan a study…", "starting from a model", Dialog::Gallery)}
             {item(menu, "Open…".into(), "a scenario file".into(), Box::new(choose))}
+            {dialog("Import…", "designs or draws, from a spreadsheet", Dialog::Import(None))}
             {item(menu, "Save".into(), "as a scenario file".into(), Box::new(move || browser::save_file(app)))}
+            {dialog("Export…", "a report, a run sheet or CSV", Dialog::Export)}
             {(!recent.is_empty()).then(|| view! { <p>"Your recent work in this browser"</p> })}
             {recent}
         }
@@ -151,7 +173,7 @@ fn notice(app: App, notice: Notice) -> AnyView {
         Notice::Problem(text) => ("notice problem", text, None),
         Notice::TooLarge => (
             "notice problem",
-            "This scenario is too large for a link. To keep or share it, save it as a file.".into(),
+            "This scenario is too large for a link. To share it, save it as a file.".into(),
             Some(button("Save file", move || browser::save_file(app))),
         ),
     };

@@ -3,15 +3,18 @@
 
 mod browser;
 mod controls;
+mod dialogs;
 mod editors;
 mod examples;
 mod header;
+mod later;
 mod share;
 mod state;
 mod views;
 
 use leptos::{ev, prelude::*};
 
+use later::{Part, later};
 use state::{App, Mode, State, Tab, memo};
 
 pub fn mount() {
@@ -26,7 +29,7 @@ pub fn mount() {
         listen_for_shortcuts(app);
         controls::listen_for_release(app);
         let sandbox = app.sandbox(examples::first());
-        browser::connect_sandbox(app, sandbox);
+        later::connect(app, sandbox);
         controls::listen_for_release(sandbox);
         page(app, sandbox)
     });
@@ -52,36 +55,49 @@ fn page(app: App, sandbox: App) -> impl IntoView {
         Layout::Workbench => app.tab.get().key().into(),
         _ => format!("teaching {}", teaching.mode.get().key()),
     };
-    let busy = move || match app.is_learning() {
-        true => teaching.loading.get() || sandbox.is_busy(),
-        false => app.is_busy(),
+    let busy = move || {
+        app.later.is_awaited()
+            || match app.is_learning() {
+                true => teaching.loading.get() || sandbox.is_busy(),
+                false => app.is_busy(),
+            }
     };
+    let has_dialogs = Memo::new(move |had: Option<&bool>| {
+        had == Some(&true) || app.planning.dialog.get().is_some()
+    });
     view! {
         {header::header(app)}
         <main class=class aria-busy=move || busy().to_string()>
             {controls::switch(layout, move |layout| match layout {
                 Layout::Workbench => workbench(app),
-                Layout::Course => views::learn(app, sandbox),
-                Layout::Question => views::question(app),
-                Layout::Stage => (views::introduction(app), views::outcome(app), views::stage(app)).into_any(),
+                Layout::Course => later(app, Part::Course(sandbox)),
+                Layout::Question => later(app, Part::Question),
+                Layout::Stage => (views::introduction(app), views::outcome(app), later(app, Part::Stage)).into_any(),
             })}
         </main>
+        {controls::when(has_dialogs, move || later(app, Part::Dialogs))}
     }
 }
 
 fn workbench(app: App) -> AnyView {
     // The search leads with a finding of its own, but faults are always shown.
-    let has_verdict = memo(move || app.tab.get() != Tab::Find || app.results.is_stale());
+    let has_verdict = memo(move || match app.tab.get() {
+        Tab::Find => app.results.is_stale(),
+        tab => tab != Tab::Precision,
+    });
     view! {
         <div class="findings">
             {views::introduction(app)}
+            {controls::when(memo(move || app.planning.guided.get()), move || later(app, Part::Guide))}
             {views::outcome(app)}
+            {controls::when(memo(move || app.tab.get() == Tab::Precision), move || later(app, Part::PrecisionLead))}
             {controls::when(has_verdict, move || views::verdict(app, Some(views::warnings(app))))}
             <div class="view" class:stale=move || app.results.is_stale()>
                 {controls::switch(memo(move || app.tab.get()), move |tab| match tab {
                     Tab::Compare => views::compare(app),
-                    Tab::Find => views::find(app),
-                    Tab::Checks => views::checks(app),
+                    Tab::Find => later(app, Part::Find),
+                    Tab::Precision => later(app, Part::Precision),
+                    Tab::Checks => later(app, Part::Checks),
                     Tab::Learn => ().into_any(),
                 })}
             </div>
@@ -102,7 +118,11 @@ fn listen_for_shortcuts(app: App) {
         {
             app.teaching.mode.set(Mode::Full);
         }
-        let is_own_work = untrack(|| app.teaching.mode.get() != Mode::Embed && !app.is_learning());
+        let is_own_work = untrack(|| {
+            app.teaching.mode.get() != Mode::Embed
+                && !app.is_learning()
+                && app.planning.dialog.get().is_none()
+        });
         if !is_own_work || !(event.ctrl_key() || event.meta_key()) || event.alt_key() {
             return;
         }

@@ -57,6 +57,25 @@ export const VIEWS = [
   ["an answered question, presented", link("logistic", "&ask=1&mode=present"), answer],
   ["a QR code", link("uniform", "&mode=present"), (app) => app.press("QR code")],
   ["an embed", link("matrix", "&mode=embed")],
+  ["the gallery", link("uniform"), async (app) => {
+    await app.menu("File", "Plan a study");
+    await expect(app.page.locator(".thumbnail svg").first()).toBeVisible();
+  }],
+  ["a model from the gallery", link("uniform"), async (app) => {
+    await app.menu("File", "Plan a study");
+    await app.page.getByRole("button", { name: /^Sigmoid Emax/ }).click();
+    await expect(app.page.getByRole("img", { name: /^The mean responses/ })).toBeVisible();
+  }],
+  ["a table to import", link("decay"), async (app) => {
+    await app.press("Import designs");
+    await app.box("Table").fill("t,note\n1,early\n2,late");
+    await expect(app.page.getByRole("dialog")).toContainText("2 points");
+  }],
+  ["the files to export", link("decay"), async (app) => {
+    await app.menu("File", "Export");
+    await expect(app.page.getByRole("dialog")).toBeVisible();
+  }],
+  ["standard errors", link("logistic", "&tab=precision")],
   ["the list of lessons", "#tab=learn"],
   ["a lesson", "#lesson=matrix"],
   ["an answered lesson", "#lesson=matrix", answer],

@@ -30,7 +30,7 @@ impl Job {
         let tracks = Tracks::decode(&ranges).fitted(&scenario);
         let dial = |slot| probe::Dial::new(&scenario, &tracks, slot);
         let chosen: Vec<_> = along.iter().filter_map(|key| scenario.slider(key)).collect();
-        let mut sliders = scenario.sliders();
+        let mut sliders = tracks.sliders(&scenario);
         sliders.sort_by_key(|slot| !chosen.contains(slot));
         let sweeps = sliders
             .into_iter()

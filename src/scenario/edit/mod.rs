@@ -4,7 +4,9 @@
 //! exists does nothing.
 
 mod designs;
+mod fit;
 mod history;
+mod imported;
 mod model;
 mod names;
 mod points;
@@ -13,17 +15,20 @@ mod search;
 mod sheet;
 mod sliders;
 mod slot;
+mod stated;
 mod track;
 
 pub use designs::{Allocation, Form};
 pub use history::{Gesture, History};
-pub use model::ModelKind;
+pub use imported::Intake;
+pub use model::{ModelKind, Noise};
 pub use points::PriorTable;
 pub use priors::PriorKind;
 pub use search::Restriction;
 pub use sheet::{Cell, Sheet};
 pub use sliders::MOST_POINT_SLIDERS;
 pub use slot::Slot;
+pub use stated::Terms;
 pub use track::{Track, Tracks};
 
 use super::{Entry, Place};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::remove;
+use super::{Slot, blank, remove};
 use crate::scenario::{
     Criterion, Entry, Factor, Family, Formula, Link, Model, Regression, Scale, Scenario, Target,
 };
@@ -14,6 +14,15 @@ pub enum ModelKind {
     Utility,
     Loss,
 }
+
+/// The two usual ways to give the scatter of a normal response.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Noise {
+    Sd,
+    Cv,
+}
+
+const AS_CV: &str = "/100*mean";
 
 impl ModelKind {
     pub fn of(model: &Model) -> Self {
@@ -36,7 +45,8 @@ impl Regression {
             Family::Poisson | Family::Gamma => Some(Link::Log),
         };
         self.sd.take_if(|_| family != Family::Normal);
-        self.shape = (family == Family::Gamma).then(|| self.shape.take().unwrap_or(1.0.into()));
+        // A made-up shape would pass into sample sizes unnoticed.
+        self.shape = (family == Family::Gamma).then(|| self.shape.take().unwrap_or(blank()));
     }
 }
 
@@ -118,6 +128,36 @@ impl Scenario {
         for (k, row) in self.point_rows().enumerate() {
             row.push((((k as f64 * stride).fract() * 100.0).round() / 100.0).into());
         }
+    }
+
+    /// What was measured in the factor's old unit, such as an ED50, follows it.
+    pub(super) fn set_factor_unit(&mut self, index: usize, unit: &str) {
+        let old = Slot::FactorUnit(index).read(self);
+        Slot::FactorUnit(index).store(self, unit);
+        let is_shared = self.factors().iter().any(|other| other.unit.as_ref() == Some(&old));
+        let slots = (0..self.parameters.len()).map(Slot::ParameterUnit);
+        for slot in slots.chain((0..self.criterion.targets.len()).map(Slot::TargetUnit)) {
+            if !old.is_empty() && !is_shared && slot.read(self) == old {
+                slot.store(self, unit);
+            }
+        }
+    }
+
+    /// The residual SD of a normal response, if it is a number, or its CV as a percentage.
+    pub(super) fn noise(&self, noise: Noise) -> String {
+        let sd = Slot::Sd.read(self);
+        match (noise, sd.strip_suffix(AS_CV)) {
+            (Noise::Cv, Some(percent)) => percent.into(),
+            (Noise::Sd, None) => sd,
+            _ => String::new(),
+        }
+    }
+
+    pub(super) fn set_noise(&mut self, noise: Noise, text: &str) {
+        // A decimal comma must not reach the formula.
+        let number = Entry::typed(text.trim().trim_end_matches('%')).to_string();
+        let suffix = if noise == Noise::Cv && !number.is_empty() { AS_CV } else { "" };
+        Slot::Sd.store(self, &(number + suffix));
     }
 
     pub fn remove_factor(&mut self, index: usize) {

@@ -39,6 +39,30 @@ impl PriorKind {
         }
     }
 
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::Fixed => "Fixed",
+            Self::Discrete => "Discrete",
+            Self::Uniform => "Uniform",
+            Self::LogUniform => "Log-uniform",
+            Self::Normal => "Normal",
+            Self::LogNormal => "Log-normal",
+            Self::Gamma => "Gamma",
+            Self::Beta => "Beta",
+            Self::Triangular => "Triangular",
+            Self::Joint => "Joint table",
+        }
+    }
+
+    pub fn setting_title(key: &'static str) -> &'static str {
+        match key {
+            "sd" => "SD",
+            "log_mean" => "mean of log",
+            "log_sd" => "SD of log",
+            key => key,
+        }
+    }
+
     /// The keys of the settings that a prior of this kind must have.
     pub fn settings(self) -> &'static [&'static str] {
         match self {
@@ -180,7 +204,7 @@ impl Scenario {
     }
 
     /// Removes the joint columns and correlations whose parameters are gone or of another kind.
-    fn drop_stale_references(&mut self) {
+    pub(super) fn drop_stale_references(&mut self) {
         let kind = |name: &String| {
             self.parameters.iter().find(|it| it.name == *name).map(|it| PriorKind::of(&it.prior))
         };
@@ -223,6 +247,19 @@ impl Scenario {
 const DEFAULT_RANGE: [f64; 2] = [0.5, 1.5];
 
 impl JointPrior {
+    /// One parameter's draws, if they are valid.
+    pub fn marginal(&self, name: &str) -> Option<Distribution> {
+        let column = self.parameters.iter().position(|it| it == name)?;
+        let even = || Some(vec![1.0 / self.rows.len() as f64; self.rows.len()]);
+        let shares = self.weights.as_ref().map_or_else(even, |weights| super::shares(weights))?;
+        let atom =
+            |(row, share): (&Vec<Entry>, f64)| Some((row.get(column)?.number().ok()?, share));
+        let mut atoms: Vec<_> = self.rows.iter().zip(shares).map(atom).collect::<Option<_>>()?;
+        // Each quantile sorts them, which then takes no time.
+        atoms.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        atoms.iter().any(|(_, share)| *share > 0.0).then_some(Distribution::Atoms(atoms))
+    }
+
     fn range(&self, name: &str) -> Option<[f64; 2]> {
         let column = self.parameters.iter().position(|it| it == name)?;
         let values = self.rows.iter().filter_map(|row| row.get(column)?.number().ok());

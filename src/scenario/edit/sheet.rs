@@ -250,18 +250,34 @@ impl Sheet {
         }
     }
 
+    /// The cells of pasted text, less a heading that repeats the titles from `column` on.
+    fn block<'a>(self, scenario: &Scenario, column: usize, text: &'a str) -> Vec<Vec<&'a str>> {
+        let lines = text.trim_end_matches(['\n', '\r']).lines().flat_map(|line| line.split('\r'));
+        let mut block: Vec<Vec<&str>> = lines.map(|line| line.split('\t').collect()).collect();
+        let titles = self.columns(scenario);
+        let is_title = |(cell, title): (&&str, &String)| cell.trim().eq_ignore_ascii_case(title);
+        if block.len() > 1 && block[0].iter().zip(titles.iter().skip(column)).all(is_title) {
+            block.remove(0);
+        }
+        block
+    }
+
+    /// Whether pasted text has a heading of its own, or separators other than tabs.
+    pub fn needs_reading(self, scenario: &Scenario, text: &str) -> bool {
+        let start: String = text.chars().take(1000).collect();
+        let block = self.block(scenario, 0, &start);
+        let is_word = |cell: &&str| !cell.trim().is_empty() && Entry::typed(cell).number().is_err();
+        // In a lone column, "0,5" could be a half or two cells.
+        let has_separators = !start.contains('\t') && start.contains([',', ';']);
+        text.trim().contains(['\n', '\r'])
+            && (has_separators || block.iter().take(1).flatten().any(is_word))
+    }
+
     /// Pastes tab-separated text, adding rows as needed, and gives the last cell that it reached.
     /// A block that does not fit is refused, never cut down.
     pub fn paste(self, scenario: &mut Scenario, at: Cell, text: &str) -> Result<Cell, String> {
         limits::BYTES.admit(text.len())?;
-        let text = text.replace("\r\n", "\n");
-        let lines = text.trim_end_matches(['\n', '\r']).split(['\n', '\r']);
-        let mut block: Vec<Vec<&str>> = lines.map(|line| line.split('\t').collect()).collect();
-        let columns = self.columns(scenario);
-        let is_title = |(cell, title): (&&str, &String)| cell.trim().eq_ignore_ascii_case(title);
-        if block.len() > 1 && block[0].iter().zip(columns.iter().skip(at.1)).all(is_title) {
-            block.remove(0);
-        }
+        let (columns, block) = (self.columns(scenario), self.block(scenario, at.1, text));
         let end = (at.0 + block.len(), at.1 + block.iter().map(Vec::len).max().unwrap_or(1));
         if end.1 > columns.len() {
             let (wanted, room) = (end.1 - at.1, columns.len().saturating_sub(at.1));

@@ -1,6 +1,6 @@
 //! The single fields of a scenario, read and written as text.
 
-use super::Restriction;
+use super::{Noise, Restriction, Terms};
 use crate::scenario::{Entry, Formula, Model, Place, Prior, Scenario};
 
 /// A field. The first index counts parameters, factors, designs, targets or correlations.
@@ -14,11 +14,15 @@ pub enum Slot {
     Nominal(usize),
     /// A setting of a prior, by its key.
     Setting(usize, &'static str),
+    /// The first or second number of a prior that is stated in other terms.
+    Stated(usize, Terms, usize),
     PointValue(usize, usize),
     Probability(usize, usize),
     Rho(usize),
     Formula,
     Sd,
+    /// The SD again, for those who have only a number.
+    Noise(Noise),
     Shape,
     FactorName(usize),
     FactorMin(usize),
@@ -133,7 +137,7 @@ macro_rules! finder {
                 Self::TargetUnit(i) => &$($mut)? s.criterion.targets.$get(i)?.unit,
                 Self::Nodes => &$($mut)? s.integration.nodes,
                 Self::Seed => &$($mut)? s.integration.seed,
-                Self::Search(_) => return None,
+                Self::Search(_) | Self::Stated(..) | Self::Noise(_) => return None,
             })
         }
     };
@@ -148,6 +152,8 @@ impl Slot {
         let share = match self {
             Self::Probability(i, k) => scenario.probability(i, k),
             Self::Search(restriction) => return restriction.read(scenario),
+            Self::Noise(noise) => return scenario.noise(noise),
+            Self::Stated(i, terms, k) => return scenario.statement(i, terms)[k].clone(),
             _ => None,
         };
         match share {
@@ -169,11 +175,25 @@ impl Slot {
             }
             Self::Probability(i, k) => scenario.set_probability(i, k, text),
             Self::Search(restriction) => restriction.write(scenario, text),
+            Self::Stated(i, terms, k) => {
+                let mut texts = scenario.statement(i, terms);
+                texts[k] = text.into();
+                scenario.state(i, terms, &texts);
+            }
+            Self::Setting(i, _) => {
+                self.store(scenario, text);
+                // New limits may make room for a statement that did not fit.
+                if let Some((terms, texts)) = scenario.misstatement(i) {
+                    scenario.state(i, terms, &texts);
+                }
+            }
+            Self::Noise(noise) => scenario.set_noise(noise, text),
+            Self::FactorUnit(j) => scenario.set_factor_unit(j, text),
             _ => self.store(scenario, text),
         }
     }
 
-    fn store(self, scenario: &mut Scenario, text: &str) {
+    pub(super) fn store(self, scenario: &mut Scenario, text: &str) {
         if let Some(field) = self.find_mut(scenario) {
             field.set(text);
         }
@@ -189,11 +209,12 @@ impl Slot {
             Self::ParameterUnit(i) => format!("parameters[{i}].unit"),
             Self::Nominal(i) => format!("parameters[{i}].nominal"),
             Self::Setting(i, key) => format!("parameters[{i}].prior.{key}"),
+            Self::Stated(i, terms, k) => format!("parameters[{i}].prior.{}", terms.names()[k]),
             Self::PointValue(i, k) => format!("parameters[{i}].prior.values[{k}]"),
             Self::Probability(i, k) => format!("parameters[{i}].prior.weights[{k}]"),
             Self::Rho(i) => format!("correlations[{i}].rho"),
             Self::Formula => "model.formula".into(),
-            Self::Sd => "model.sd".into(),
+            Self::Sd | Self::Noise(_) => "model.sd".into(),
             Self::Shape => "model.shape".into(),
             Self::FactorName(i) => format!("model.factors[{i}].name"),
             Self::FactorMin(i) => format!("model.factors[{i}].min"),

@@ -31,6 +31,10 @@ fn every_kind_of_model_starts_valid_and_takes_more_designs() {
         }
         for family in [Family::Gamma, Family::Binomial, Family::Poisson, Family::Normal] {
             scenario.regression_mut().unwrap().set_family(family);
+            if family == Family::Gamma {
+                assert_eq!(Slot::Shape.read(&scenario), "");
+                Slot::Shape.write(&mut scenario, "4");
+            }
             assert_valid(&scenario);
         }
     }

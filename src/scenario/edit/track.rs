@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{PriorKind, Slot, rounded};
+use super::{PriorKind, Slot, Terms, fit, rounded};
 use crate::scenario::{Entry, Scenario, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,25 +72,43 @@ impl Track {
     }
 }
 
-/// The tracks of a scenario's sliders, by parameter and scale.
+/// A scenario's sliders, as they are laid out.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tracks(BTreeMap<(usize, String), Track>);
+pub struct Tracks {
+    /// By parameter and scale.
+    ranges: BTreeMap<(usize, String), Track>,
+    /// For the parameters whose priors are not shown by their own settings.
+    terms: BTreeMap<usize, Terms>,
+}
 
 /// The scale of the parameter itself, which its density and its utility curve share.
 const AXIS: &str = "axis";
+const CV: &str = "cv";
 
 fn scale_of(setting: &str) -> &str {
     if matches!(setting, "value" | "min" | "mode" | "max" | "mean") { AXIS } else { setting }
 }
 
 impl Tracks {
+    pub fn terms(&self, scenario: &Scenario, parameter: usize) -> Option<Terms> {
+        let unfinished = scenario.misstatement(parameter).map(|(terms, _)| terms);
+        unfinished.or(self.terms.get(&parameter).copied())
+    }
+
+    pub fn set_terms(&mut self, parameter: usize, terms: Option<Terms>) {
+        self.terms.remove(&parameter);
+        self.terms.extend(terms.map(|terms| (parameter, terms)));
+    }
+
     pub fn axis(&self, parameter: usize) -> Option<Track> {
-        self.0.get(&(parameter, AXIS.into())).copied()
+        self.ranges.get(&(parameter, AXIS.into())).copied()
     }
 
     pub fn of(&self, slot: Slot) -> Option<Track> {
         match slot {
-            Slot::Setting(i, key) => self.0.get(&(i, scale_of(key).into())).copied(),
+            Slot::Setting(i, key) => self.ranges.get(&(i, scale_of(key).into())).copied(),
+            Slot::Stated(i, Terms::Moments, 1) => self.ranges.get(&(i, CV.into())).copied(),
+            Slot::Stated(i, ..) => self.axis(i),
             Slot::Probability(..) => Some(Track::linear(0.0, 1.0)),
             Slot::Rho(_) => Some(Track::linear(-0.99, 0.99)),
             _ => None,
@@ -100,18 +118,31 @@ impl Tracks {
     /// The value for a slider at `position`, stopped short of any that would break the prior.
     pub fn slide(&self, scenario: &Scenario, slot: Slot, position: f64) -> Option<f64> {
         let track = self.of(slot)?;
-        let Slot::Setting(i, key) = slot else { return Some(track.value(position)) };
-        let kind = PriorKind::of(&scenario.parameters.get(i)?.prior);
-        let at = |key| Slot::Setting(i, key).number(scenario).map(|value| track.position(value));
-        let past = |key, steps: f64| at(key).map(|position| position + steps * track.step());
-        let positive = matches!(key, "sd" | "log_sd" | "shape" | "rate" | "alpha" | "beta")
-            || kind == PriorKind::LogUniform;
-        let zero = (positive && !track.logarithmic).then(|| track.step());
-        let (floors, ceilings) = match key {
-            "min" => ([zero, None], [past("max", -1.0), at("mode")]),
-            "mode" => ([at("min"), None], [at("max"), None]),
-            "max" => ([past("min", 1.0), at("mode")], [None, None]),
-            _ => ([zero, None], [None, None]),
+        let at = |slot: Slot| slot.number(scenario).map(|value| track.position(value));
+        let (step, prior) = (track.step(), |i: usize| Some(&scenario.parameters.get(i)?.prior));
+        let (floors, ceilings) = match slot {
+            Slot::Setting(i, key) => {
+                let at = |key| at(Slot::Setting(i, key));
+                let positive = matches!(key, "sd" | "log_sd" | "shape" | "rate" | "alpha" | "beta")
+                    || PriorKind::of(prior(i)?) == PriorKind::LogUniform;
+                let zero = (positive && !track.logarithmic).then_some(step);
+                match key {
+                    "min" => ([zero, None], [at("max").map(|max| max - step), at("mode")]),
+                    "mode" => ([at("min"), None], [at("max"), None]),
+                    "max" => ([at("min").map(|min| min + step), at("mode")], [None, None]),
+                    _ => ([zero, None], [None, None]),
+                }
+            }
+            Slot::Stated(_, Terms::Moments, 1) => ([Some(step), None], [None, None]),
+            Slot::Stated(i, terms, k) => {
+                let [min, max] = fit::limits(prior(i)?).map(|limit| track.position(limit));
+                let other = at(Slot::Stated(i, terms, 1 - k)).filter(|_| terms != Terms::Moments);
+                (
+                    [Some(min + step), other.filter(|_| k == 1).map(|low| low + step)],
+                    [Some(max - step), other.filter(|_| k == 0).map(|high| high - step)],
+                )
+            }
+            _ => ([None, None], [None, None]),
         };
         let position = floors.into_iter().flatten().fold(position, f64::max);
         Some(track.value(ceilings.into_iter().flatten().fold(position, f64::min)))
@@ -135,25 +166,28 @@ impl Tracks {
         for (i, parameter) in scenario.parameters.iter().enumerate().take(limits::PARAMETERS.most) {
             let kind = PriorKind::of(&parameter.prior);
             let own = kind.settings().iter().copied().filter(|key| scale_of(key) != AXIS);
-            for scale in own.chain([AXIS]) {
+            let cv = (self.terms(scenario, i) == Some(Terms::Moments)).then_some(CV);
+            for scale in own.chain(cv).chain([AXIS]) {
                 let key = (i, String::from(scale));
-                let old = self.0.get(&key).copied();
+                let old = self.ranges.get(&key).copied();
                 let new = need(scenario, i, scale).and_then(|need| {
                     old.filter(|old| old.suits(&need)).or_else(|| Track::around(need))
                 });
                 fitted.extend(new.or(old).map(|track| (key, track)));
             }
         }
-        Self(fitted)
+        Self { ranges: fitted, terms: self.terms.clone() }
     }
 
-    /// For a link: `parameter:scale:low:high`, then `:log` if logarithmic, joined by `;`.
+    /// For a link: `parameter:scale:low:high`, then `:log` if logarithmic, and
+    /// `parameter:as:terms`, all joined by `;`.
     pub fn encode(&self) -> String {
-        let tracks = self.0.iter().map(|((i, scale), track)| {
+        let tracks = self.ranges.iter().map(|((i, scale), track)| {
             let log = if track.logarithmic { ":log" } else { "" };
             format!("{i}:{scale}:{}:{}{log}", Entry::from(track.low), Entry::from(track.high))
         });
-        tracks.collect::<Vec<_>>().join(";")
+        let terms = self.terms.iter().map(|(i, terms)| format!("{i}:as:{}", terms.key()));
+        tracks.chain(terms).collect::<Vec<_>>().join(";")
     }
 
     /// Leaves out whatever it cannot read.
@@ -165,7 +199,14 @@ impl Tracks {
             let track = Track { low, high, logarithmic: parts.next() == Some("log") };
             track.is_valid().then_some((key, track))
         };
-        Self(text.split(';').filter_map(track).collect())
+        let terms = |text: &str| {
+            let (i, key) = text.split_once(":as:")?;
+            Some((i.parse().ok()?, Terms::ALL.into_iter().find(|terms| terms.key() == key)?))
+        };
+        Self {
+            ranges: text.split(';').filter_map(track).collect(),
+            terms: text.split(';').filter_map(terms).collect(),
+        }
     }
 }
 
@@ -197,6 +238,10 @@ fn need(scenario: &Scenario, i: usize, name: &'static str) -> Option<Need> {
             let decades = distribution.logarithmic() && range[0] > 0.0;
             let spacing = if decades { Spacing::Logarithmic } else { Spacing::StopsAtZero };
             Need { range, room: if tails { 0.15 } else { 0.5 }, spacing }
+        }
+        CV => {
+            let cv = Slot::Stated(i, Terms::Moments, 1).number(scenario)?;
+            Need { range: [cv; 2], room: 1.0, spacing: Spacing::StopsAtZero }
         }
         "log_mean" => {
             let (mean, sd) = (setting("log_mean")?, setting("log_sd")?);

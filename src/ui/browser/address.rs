@@ -11,9 +11,6 @@ use crate::scenario::edit::History;
 use crate::scenario::{Fault, Scenario, link};
 use crate::ui::state::{App, Mode, Notice, Tab};
 
-/// Longer links are cut off by mail programs and course pages.
-const LONGEST_LINK: usize = 32_000;
-
 /// Stands in for a scenario too large for a link, which the history entry holds instead.
 const TOO_LARGE: &str = "#large=1";
 
@@ -193,12 +190,8 @@ pub fn fragment(app: App, view: &str) -> Option<String> {
     if app.is_learning() {
         return Some(view.replacen('&', "#", 1));
     }
-    let draft = app.draft.get();
-    // Compressing a table that cannot fit would only stall the page.
-    let fragment = (draft.table_cells() < 2 * LONGEST_LINK).then(|| link::fragment(&draft));
-    Some(fragment.filter(|fragment| fragment.len() <= LONGEST_LINK)? + view)
+    Some(link::short_fragment(&app.draft.get())? + view)
 }
-
 fn write(app: App, new_entry: bool) {
     let view = untrack(|| view::current(app));
     let address = untrack(|| fragment(app, &view)).unwrap_or_else(|| {

@@ -55,7 +55,6 @@ pub fn connect(app: App) {
         })
     });
     worker::connect(app, exploration, exploring.busy);
-    super::search::connect(app);
 }
 
 impl Question for Comparison {

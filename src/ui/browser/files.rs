@@ -1,11 +1,13 @@
-//! Opening and saving scenario files, and saving figures.
+//! Files: the site's own, the user's, and those saved for the user.
 
 use std::time::Duration;
 
 use js_sys::Array;
 use leptos::{ev, prelude::*, task::spawn_local};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, DragEvent, File, FileReader, HtmlAnchorElement, HtmlCanvasElement, Url};
+use web_sys::{
+    Blob, DragEvent, File, FileReader, HtmlAnchorElement, HtmlCanvasElement, HtmlInputElement, Url,
+};
 
 use crate::plot::{Drawing, Theme};
 use crate::scenario::{Fault, Scenario, limits};
@@ -22,7 +24,32 @@ pub fn connect(app: App) {
     });
 }
 
+/// The text of one of the site's files. The download starts at once.
+pub fn fetch(path: &str) -> impl Future<Output = Option<String>> + use<> {
+    let download = window().fetch_with_str(path);
+    async move {
+        let response: web_sys::Response = download.await.ok()?.unchecked_into();
+        Some(response).filter(|it| it.ok())?.text().ok()?.await.ok()?.as_string()
+    }
+}
+
+pub fn chosen_file(input: &HtmlInputElement) -> Option<File> {
+    let file = input.files()?.get(0);
+    // Choosing the same file again must count as a change.
+    input.set_value("");
+    file
+}
+
+/// A table is imported, and anything else is taken for a scenario.
 pub fn open_file(app: App, file: File) {
+    let name = file.name().to_lowercase();
+    if [".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xls", ".ods"]
+        .iter()
+        .any(|end| name.ends_with(end))
+    {
+        return super::tables::import(app, file.name(), file.into());
+    }
+    app.planning.close_dialog();
     spawn_local(async move {
         match read(&file).await {
             Ok(scenario) => app.open(scenario),
@@ -33,22 +60,28 @@ pub fn open_file(app: App, file: File) {
 
 async fn read(file: &File) -> Result<Scenario, Fault> {
     limits::BYTES.admit(file.size() as usize).map_err(|it| Fault::whole(format!("it is {it}")))?;
-    let text = text(file).await.ok().and_then(|text| text.as_string());
-    Scenario::from_decoded(&text.ok_or_else(|| Fault::whole("it cannot be read"))?)
+    // Unlike `File::text`, a reader heeds a byte-order mark.
+    let text = read_with(file, FileReader::read_as_text).await;
+    Scenario::from_decoded(&text.map_err(|_| Fault::whole("it cannot be read"))?)
 }
 
-/// Unlike `File::text`, a reader heeds a byte-order mark.
-async fn text(file: &File) -> Result<JsValue, JsValue> {
+pub(super) async fn read_with(
+    bytes: &Blob,
+    start: fn(&FileReader, &Blob) -> Result<(), JsValue>,
+) -> Result<String, JsValue> {
     let reader = FileReader::new()?;
-    reader.read_as_text(file)?;
+    start(&reader, bytes)?;
     js_sys::Promise::new(&mut |done, _| reader.set_onloadend(Some(&done))).await?;
-    reader.result()
+    reader.result()?.as_string().ok_or(JsValue::NULL)
 }
 
+pub(super) fn save_text(app: App, title: &str, extension: &str, text: &str) {
+    save(app, title, extension, text_address(text));
+}
 pub fn save_file(app: App) {
     let draft = app.draft.get_untracked();
     let title = draft.title.as_deref().unwrap_or_default();
-    save(app, title, "json", text_address(&draft.to_pretty_json()));
+    save_text(app, title, "json", &draft.to_pretty_json());
 }
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::{address, engine, view};
+use super::{address, engine, search, view};
 use crate::course::{Page, is_lesson_name};
 use crate::scenario::{Scenario, link};
 use crate::ui::state::App;
@@ -15,7 +15,11 @@ const FAILED: &str = "This lesson could not be downloaded. Check the connection.
 pub fn connect_sandbox(app: App, sandbox: App) {
     let visited =
         Memo::new(move |visited: Option<&bool>| visited == Some(&true) || app.is_learning());
-    Effect::new(move |_| visited.get().then(|| untrack(|| engine::connect(sandbox))));
+    Effect::new(move |_| {
+        visited
+            .get()
+            .then(|| untrack(|| [engine::connect, search::connect].map(|connect| connect(sandbox))))
+    });
 }
 
 pub async fn fetch_lesson(name: &str) -> Result<Vec<Page>, &'static str> {

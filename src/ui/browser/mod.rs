@@ -5,9 +5,11 @@ mod canvas;
 mod engine;
 mod files;
 mod lessons;
+mod planning;
 mod search;
 mod sharing;
 mod storage;
+mod tables;
 mod view;
 mod worker;
 
@@ -15,19 +17,34 @@ use leptos::prelude::*;
 use wasm_bindgen::{convert::FromWasmAbi, prelude::*};
 
 pub use canvas::paint;
-pub use files::{Format, open_file, save_figure, save_file};
-pub use lessons::{connect_sandbox, fetch_lesson, pose, take_out};
+pub use files::{Format, chosen_file, fetch, open_file, save_figure, save_file};
+pub use lessons::{fetch_lesson, pose, take_out};
 pub use sharing::{copy, link, link_caveat};
-pub use storage::recent_work;
+pub use storage::Work;
+pub use tables::{import_text, pasted};
 
-use super::state::App;
+use super::state::{App, Notice};
 use crate::plot::Theme;
 
 pub fn connect(app: App) {
     address::connect(app);
     engine::connect(app);
     files::connect(app);
+    tables::connect(app);
     follow_colour_scheme(app);
+    // The loader says when the service worker has a newer release than this tab's.
+    window_event_listener_untyped("outdated", move |_| {
+        let news =
+            "Priorwise has been updated. Reload the page when it suits you; your work stays.";
+        app.notice.update(|notice| _ = notice.get_or_insert(Notice::Done(news.into())));
+    });
+}
+
+/// What the second half of the page needs.
+pub fn connect_planner(app: App, sandbox: App) {
+    search::connect(app);
+    planning::connect(app);
+    lessons::connect_sandbox(app, sandbox);
 }
 
 fn follow_colour_scheme(app: App) {

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 
 use crate::course::{Exhibit, INDEX};
-use crate::scenario::{edit::Tracks, link};
+use crate::scenario::{Entry, edit::Tracks, link};
+use crate::study::Wish;
 use crate::ui::state::{App, Mode, Section, Tab};
 
 pub fn mode(address: &str) -> Mode {
@@ -36,6 +37,15 @@ pub fn read(app: App, address: &str) {
     teaching
         .exhibits
         .set(listed("figure").filter_map(Exhibit::named).take(Exhibit::ALL.len()).collect());
+    let (usual, or) =
+        (Wish::default(), |key, usual| link::value(address, key).map_or(usual, String::from));
+    app.planning.wish.set(Wish {
+        quantity: value("of").parse().unwrap_or(0),
+        relative: value("se").is_empty(),
+        error: or("se", or("rse", usual.error)),
+        percent: or("sure", usual.percent),
+        runs: value("n").into(),
+    });
     app.tracks.set(Tracks::decode(value("ranges")));
     app.fit_tracks();
 }
@@ -60,12 +70,24 @@ pub fn write(app: App, mode: Mode, asking: bool) -> String {
     }
     let sections: Vec<_> = app.exploring.open.get().iter().map(|it| it.key()).collect();
     let exhibits: Vec<_> = teaching.exhibits.get().iter().map(|it| it.key()).collect();
+    let (wish, usual) = (app.planning.wish.get(), Wish::default());
+    let number = |text: &str| {
+        Entry::typed(text.trim_end_matches(['%', ' ']))
+            .number()
+            .map(|it| it.to_string())
+            .unwrap_or_default()
+    };
     pairs(&[
         ("tab", unless(tab == Tab::Compare, tab.key())),
         ("effort", unless(effort == 0, &effort.to_string())),
         ("show", sections.join(",")),
         ("along", app.exploring.along.get().join(",")),
         ("ranges", app.tracks.with(Tracks::encode)),
+        ("of", unless(wish.quantity == 0, &wish.quantity.to_string())),
+        ("rse", unless(!wish.relative || wish.error == usual.error, &number(&wish.error))),
+        ("se", unless(wish.relative, &number(&wish.error))),
+        ("sure", unless(wish.percent == usual.percent, &number(&wish.percent))),
+        ("n", number(&wish.runs)),
         ("sliders", teaching.sliders.get().join(",")),
         ("figure", exhibits.join(",")),
         ("ask", unless(!asking, "1")),

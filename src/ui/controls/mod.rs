@@ -8,6 +8,7 @@ mod figure;
 mod grid;
 mod slider;
 mod structure;
+mod text_box;
 mod track;
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -19,6 +20,7 @@ pub use figure::figure;
 pub use grid::grid;
 pub use slider::{listen_for_release, slider};
 pub use structure::{each, fold, switch, when};
+pub use text_box::text_box;
 pub use track::{go_to, sweep_of};
 
 use crate::scenario::edit::Gesture;

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 
+use super::importing::{importer, importing};
 use super::{adder, formula::offers, naming, remover};
+use crate::import::Purpose;
 use crate::scenario::edit::{Allocation, Form, ModelKind, Sheet, Slot, remove};
 use crate::scenario::{Design, Entry, Place, Scenario, limits};
 use crate::ui::controls::*;
@@ -41,7 +43,10 @@ pub fn designs(app: App) -> AnyView {
     view! {
         <div class="heading">
             <h2>"Designs"</h2>
-            {adder(app, "Add design", count, limits::DESIGNS, Scenario::add_design)}
+            <div class="row">
+                {when(app.watch(|draft| draft.regression().is_some()), move || importer(app, "Import designs", Purpose::Designs))}
+                {adder(app, "Add design", count, limits::DESIGNS, Scenario::add_design)}
+            </div>
         </div>
         {each(count, move |d| design(app, d, count))}
         {message(app, Place::of("designs"))}
@@ -107,7 +112,12 @@ fn entry(app: App, d: usize, body: Body) -> AnyView {
                 choice(app, label("Allocation of {}"), &ALLOCATIONS, read, move |draft, it| {
                     draft.designs[d].set_allocation(it);
                 });
-            grid(app, sheet, label("Points of {}"), Some(allocation))
+            importing(
+                app,
+                sheet,
+                Purpose::Designs,
+                grid(app, sheet, label("Points of {}"), Some(allocation)),
+            )
         }
         Body::Sheet(sheet) => grid(app, sheet, label("Values of {}"), Some(forms())),
     }

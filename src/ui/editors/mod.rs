@@ -3,7 +3,9 @@
 mod correlations;
 mod criterion;
 mod designs;
+mod fan;
 mod formula;
+mod importing;
 mod model;
 mod points;
 mod priors;
@@ -11,15 +13,22 @@ mod settings;
 
 use leptos::prelude::*;
 
+pub use fan::fan;
+
 use super::controls::{Icon, button, fold, icon_button, message, when};
+use super::later::{Part, later};
 use super::state::{App, memo};
 use crate::scenario::edit::Slot;
 use crate::scenario::{Place, Scenario, limits::Limit};
 
 pub fn editors(app: App) -> AnyView {
+    // The first result does not wait for the fan, or for the planner that works it out.
+    let has_fan = app.watch(move |draft| {
+        !draft.factors().is_empty() && app.results.scores.with(Option::is_some)
+    });
     view! {
         <div class="editors">
-            <section class="priors" aria-label="Prior">{priors::priors(app)}</section>
+            <section class="priors" aria-label="Prior">{priors::priors(app, Some(when(has_fan, move || later(app, Part::Fan))))}</section>
             <section class="designs" aria-label="Designs">{designs::designs(app)}</section>
             <section class="settings" aria-label="Model and settings">
                 {model::model(app)}
@@ -40,7 +49,7 @@ pub fn givens(app: App, with_settings: bool) -> AnyView {
     });
     view! {
         <fieldset class="givens" disabled aria-label="The scenario">
-            <section>{priors::priors(app)}</section>
+            <section>{priors::priors(app, None)}</section>
             <section>{designs::designs(app)}</section>
             {settings}
         </fieldset>

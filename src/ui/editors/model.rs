@@ -81,7 +81,9 @@ fn regression(app: App) -> AnyView {
         draft.regression_mut().into_iter().for_each(|it| it.link = Some(link));
     });
     let dispersion = switch(family, move |family| match family {
-        Some(Family::Normal) => formula(app, Slot::Sd, "SD of one response (may use mean)", "1"),
+        Some(Family::Normal) => {
+            formula(app, Slot::Sd, "SD of one response (may use mean)", "any, for ranking")
+        }
         Some(Family::Gamma) => labelled(app, Slot::Shape, "Shape", ""),
         _ => ().into_any(),
     });

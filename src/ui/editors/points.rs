@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 
+use super::importing::importing;
 use super::{naming, remover};
+use crate::import::Purpose;
 use crate::scenario::edit::{MOST_POINT_SLIDERS, PriorTable, Rows, Sheet, Slot};
 use crate::ui::controls::*;
 use crate::ui::state::{App, memo};
@@ -58,6 +60,7 @@ pub fn joint(app: App) -> AnyView {
         app.watch(|draft| draft.joint_prior.as_ref().is_some_and(|it| it.weights.is_some()));
     let weights =
         checkbox(app, "Weights", weighted, |draft, weighted| draft.set_joint_weighted(weighted));
+    let sheet = Sheet::Prior(PriorTable::Joint);
     let rows = app.watch(|draft| draft.point_count(PriorTable::Joint));
     view! {
         <div class="card" role="group" aria-label="Joint prior">
@@ -65,7 +68,7 @@ pub fn joint(app: App) -> AnyView {
                 <strong>"Joint table"</strong>
                 <span class="gist">{move || format!("{} rows; paste draws here", report::count(rows.get()))}</span>
             </div>
-            {grid(app, Sheet::Prior(PriorTable::Joint), "Joint prior".into(), Some(weights))}
+            {importing(app, sheet, Purpose::Draws, grid(app, sheet, "Joint prior".into(), Some(weights)))}
             {message(app, Place::of("joint_prior"))}
         </div>
     }

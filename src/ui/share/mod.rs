@@ -9,6 +9,7 @@ pub use qr::qr_code;
 
 use super::browser;
 use super::controls::{button, field, tick, when};
+use super::later::{Part, later};
 use super::state::{App, Mode, memo};
 use crate::scenario::edit::Slot;
 
@@ -31,13 +32,13 @@ pub fn share(app: App) -> AnyView {
     view! {
         <button class="primary" popovertarget="share" on:click=open>"Share"</button>
         <div id="share" class="share-panel" popover="auto" role="dialog" aria-label="Ways to share" on:toggle=toggled>
-            {when(memo(move || is_open.get()), move || ways(app, as_question))}
+            {when(memo(move || is_open.get()), move || later(app, Part::Sharing(as_question)))}
         </div>
     }
     .into_any()
 }
 
-fn ways(app: App, as_question: RwSignal<bool>) -> AnyView {
+pub fn ways(app: App, as_question: RwSignal<bool>) -> AnyView {
     let link = memo(move || browser::link(app, Mode::Full, as_question.get()));
     let code = memo(move || {
         let link = browser::link(app, Mode::Embed, as_question.get())?;

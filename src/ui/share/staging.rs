@@ -7,7 +7,8 @@ use crate::ui::controls::{select, switch, tick};
 use crate::ui::state::{App, memo};
 
 pub fn staging(app: App) -> AnyView {
-    let (teaching, sliders) = (&app.teaching, app.watch(|draft| draft.sliders()));
+    let (teaching, sliders) =
+        (&app.teaching, app.watch(move |draft| app.tracks.get().sliders(draft)));
     let options = memo(move || {
         let chosen = teaching.exhibits.get().first().copied().unwrap_or(Exhibit::Curves);
         Exhibit::ALL.iter().map(|&(it, _, title)| (title.into(), it == chosen)).collect()

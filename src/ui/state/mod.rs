@@ -2,6 +2,7 @@
 
 mod exploring;
 mod faults;
+mod planning;
 mod results;
 mod searching;
 mod teaching;
@@ -12,10 +13,12 @@ use leptos::prelude::*;
 
 pub use exploring::{Exploring, Found, Section};
 pub use faults::{Faults, describe};
+pub use planning::{Dialog, Planning, Read, Shelved};
 pub use results::{Checked, Explained, Results, Scored};
 pub use searching::{Order, Pursuit, Searching};
 pub use teaching::{Mode, Teaching};
 
+use super::later::Later;
 use crate::plot::Theme;
 use crate::scenario::Scenario;
 use crate::scenario::edit::{Gesture, History, Tracks};
@@ -38,9 +41,11 @@ pub struct State {
     pub effort: RwSignal<u8>,
     pub theme: RwSignal<Theme>,
     pub notice: RwSignal<Option<Notice>>,
+    pub later: Later,
     pub results: Results,
     pub exploring: Exploring,
     pub searching: Searching,
+    pub planning: Planning,
     pub teaching: Teaching,
 }
 
@@ -48,17 +53,20 @@ pub struct State {
 pub enum Tab {
     Compare,
     Find,
+    Precision,
     Checks,
     Learn,
 }
 
 impl Tab {
-    pub const ALL: [Self; 4] = [Self::Compare, Self::Find, Self::Checks, Self::Learn];
+    pub const ALL: [Self; 5] =
+        [Self::Compare, Self::Find, Self::Precision, Self::Checks, Self::Learn];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Compare => "Compare",
             Self::Find => "Find best design",
+            Self::Precision => "Precision",
             Self::Checks => "Checks",
             Self::Learn => "Learn",
         }
@@ -69,6 +77,7 @@ impl Tab {
         match self {
             Self::Compare => "compare",
             Self::Find => "find",
+            Self::Precision => "precision",
             Self::Checks => "checks",
             Self::Learn => "learn",
         }
@@ -105,6 +114,7 @@ impl State {
         Box::leak(Box::new(Self {
             theme: self.theme,
             notice: self.notice,
+            later: self.later,
             ..Self::holding(scenario)
         }))
     }
@@ -122,15 +132,17 @@ impl State {
             effort: RwSignal::new(0),
             theme: RwSignal::new(Theme::Light),
             notice: RwSignal::new(None),
+            later: Later::default(),
             results: Results::new(),
             exploring: Exploring::new(),
             searching: Searching::new(),
+            planning: Planning::default(),
             teaching: Teaching::new(),
         }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.results.busy.get() || self.searching.busy.get()
+        self.results.busy.get() || self.searching.busy.get() || self.planning.busy.get()
     }
 
     pub fn is_learning(&self) -> bool {
@@ -189,6 +201,7 @@ impl State {
         if scenario != self.draft.get_untracked() {
             self.exploring.clear();
             self.searching.clear();
+            self.planning.clear();
         }
         self.teaching.clear();
         if untrack(|| self.is_learning()) {

@@ -73,7 +73,9 @@ impl Results {
         let scenario = scenario.clone();
         self.stopped.maybe_update(|it| it.take_if(|it| !Arc::ptr_eq(it, &scenario)).is_some());
         match finding {
-            Finding::Refused(faults) => self.faults.set(faults),
+            Finding::Refused(faults) => {
+                self.faults.set(faults.into_iter().map(|it| scenario.restated(it)).collect())
+            }
             Finding::Scores(comparison) => {
                 let scored = Arc::new(Scored { scenario, comparison });
                 self.faults.set(Vec::new());

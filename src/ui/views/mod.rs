@@ -3,7 +3,9 @@
 mod checks;
 mod curves;
 mod find;
+mod guide;
 mod learn;
+mod precision;
 mod question;
 mod scores;
 mod sections;
@@ -14,8 +16,11 @@ use leptos::{html, prelude::*};
 
 pub use checks::checks;
 pub use find::find;
+pub use guide::guide;
 pub use learn::learn;
+pub use precision::{precision, precision_lead};
 pub use question::{outcome, question};
+pub use sections::body as section;
 pub use stage::stage;
 pub use verdict::{verdict, warnings};
 

@@ -10,7 +10,12 @@ use crate::ui::state::{App, Section, memo};
 
 pub fn stage(app: App) -> AnyView {
     let slots = app.watch(move |draft| {
-        draft.sliders().into_iter().filter(|it| app.teaching.stages(&it.key())).collect::<Vec<_>>()
+        app.tracks
+            .get()
+            .sliders(draft)
+            .into_iter()
+            .filter(|it| app.teaching.stages(&it.key()))
+            .collect::<Vec<_>>()
     });
     let control = move |slot: Slot| {
         let title = app.watch(move |draft| slot.title(draft));

@@ -44,8 +44,3 @@ pub fn text(scenario: &Scenario) -> JsString {
     ROWS.set(Some((rows, middle.clone())));
     JsString::from(format!(r#"{before}"rows":"#)).concat(&middle).concat(&after.into())
 }
-
-/// What is at hand of the recent work, with its time.
-pub fn recent_work() -> Vec<(f64, Scenario)> {
-    Work::recent().iter().filter_map(|work| Some((work.time, work.at_hand()?))).collect()
-}

@@ -31,7 +31,6 @@ pub struct Work {
     entry: String,
 }
 
-#[allow(dead_code)]
 impl Work {
     /// Newest first.
     pub fn recent() -> Vec<Self> {

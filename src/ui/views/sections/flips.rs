@@ -14,7 +14,8 @@ use crate::ui::state::{App, memo};
 const KEY_STEPS: f64 = 40.0;
 
 pub fn flips(app: App) -> AnyView {
-    let (exploring, sliders) = (&app.exploring, app.watch(|draft| draft.sliders()));
+    let (exploring, sliders) =
+        (&app.exploring, app.watch(move |draft| app.tracks.get().sliders(draft)));
     let has_rivals = app.watch(|draft| draft.designs.len() > 1);
     let chosen = memo(move || {
         let along = exploring.along.get();
@@ -33,8 +34,9 @@ pub fn flips(app: App) -> AnyView {
             .or(sliders.get().first().copied())?;
         has_rivals.get().then_some((first, second.filter(|second| *second != first)))
     });
-    let titles =
-        app.watch(|draft| draft.sliders().iter().map(|slot| slot.title(draft)).collect::<Vec<_>>());
+    let titles = app.watch(move |draft| {
+        app.tracks.get().sliders(draft).iter().map(|slot| slot.title(draft)).collect::<Vec<_>>()
+    });
     let index = move |slot: Option<Slot>| sliders.get().iter().position(|it| Some(*it) == slot);
     let choose = move |first: Option<Slot>, second: Option<Slot>| {
         exploring.along.set(first.into_iter().chain(second).map(Slot::key).collect())

@@ -9,6 +9,7 @@ use leptos::{html, prelude::*};
 
 use super::find;
 use crate::ui::controls::{select, when};
+use crate::ui::later::{Part, later};
 use crate::ui::state::{App, Section, memo};
 
 pub fn sections(app: App) -> AnyView {
@@ -29,7 +30,7 @@ pub fn folded(app: App, section: Section) -> AnyView {
     view! {
         <details class="panel section" node_ref=details prop:open=is_open on:toggle=toggled>
             <summary><h2>{section.title()}</h2></summary>
-            {when(is_open, move || body(app, section))}
+            {when(is_open, move || later(app, Part::Section(section)))}
         </details>
     }
     .into_any()

@@ -1,0 +1,136 @@
+//! Standard errors and sample sizes against closed forms.
+
+use priorwise::scenario::Scenario;
+use priorwise::study::{Obstacle, Precision, Wish, precision};
+use serde_json::{Value, json};
+
+fn scenario(model: Value, priors: &[(&str, Value)], rest: Value) -> Scenario {
+    let parameters: Vec<_> =
+        priors.iter().map(|(name, prior)| json!({"name": name, "prior": prior})).collect();
+    let mut whole = json!({"version": 1, "model": model, "parameters": parameters});
+    whole["model"]["kind"] = "regression".into();
+    whole["model"]["factors"] = json!([{"name": "x", "min": -5, "max": 5}]);
+    whole.as_object_mut().unwrap().extend(rest.as_object().unwrap().clone());
+    Scenario::from_json(&whole.to_string()).unwrap()
+}
+
+fn fixed(value: f64) -> Value {
+    json!({"kind": "fixed", "value": value})
+}
+
+fn line(sd: Value, rest: Value) -> Scenario {
+    let slope = json!({"kind": "uniform", "min": 1, "max": 3});
+    scenario(
+        json!({"formula": "a + b*x", "family": "normal", "sd": sd}),
+        &[("a", fixed(4.0)), ("b", slope)],
+        rest,
+    )
+}
+
+fn needed(scenario: &Scenario, precision: &Precision, wish: Wish) -> Option<f64> {
+    wish.goal(scenario, precision).unwrap().needed(0)
+}
+
+#[track_caller]
+fn assert_near(found: Option<f64>, expected: f64, tolerance: f64) {
+    assert!((found.unwrap() / expected - 1.0).abs() < tolerance, "{found:?} against {expected}");
+}
+
+#[test]
+fn a_line_has_the_textbook_errors_on_either_scale() {
+    for scale in ["per_run", "total"] {
+        let designs = json!([{"name": "A", "points": [[0], [2]], "runs": [6, 6]}]);
+        let scenario = line(json!(3), json!({"designs": designs, "scale": scale}));
+        let found = precision(&scenario).unwrap();
+        let [intercept, slope] = [0, 1].map(|k| &found.quantities[k].errors[0]);
+        // σ/√6 and σ/√Sxx, with Sxx = 12.
+        assert_near(intercept[0].at(50, 12.0), 3.0 / 6f64.sqrt(), 1e-9);
+        assert_near(slope[0].at(95, 12.0), 3.0 / 12f64.sqrt(), 1e-9);
+        // The relative error is largest where the slope is least.
+        assert_near(slope[1].at(80, 12.0), 3.0 / 12f64.sqrt() / 1.4, 1e-3);
+        let absolute =
+            Wish { quantity: 1, relative: false, error: "0,3".into(), ..Wish::default() };
+        assert_eq!(needed(&scenario, &found, absolute), Some(100.0));
+        // (3 / 1.4 / 0.2)² is 114.8.
+        assert_eq!(needed(&scenario, &found, Wish { quantity: 1, ..Wish::default() }), Some(115.0));
+        let easy = Wish { error: "900%".into(), ..Wish::default() };
+        assert_eq!(needed(&scenario, &found, easy), Some(2.0));
+    }
+}
+
+#[test]
+fn the_default_sd_gives_no_sample_size() {
+    let designs = json!({"designs": [{"name": "A", "points": [[0], [2]]}]});
+    assert_eq!(precision(&line(Value::Null, designs)), Err(Obstacle::NoSd));
+    assert_eq!(precision(&line(json!(2), json!({}))), Err(Obstacle::NoDesigns));
+}
+
+#[test]
+fn errors_come_from_each_point_of_the_prior_and_not_from_the_averaged_matrix() {
+    // One Poisson count at x = 1 has information exp(b), so its error is exp(−b/2).
+    let model = json!({"formula": "b*x", "family": "poisson", "link": "log"});
+    let prior = json!({"kind": "normal", "mean": 0, "sd": 2});
+    let scenario =
+        scenario(model, &[("b", prior)], json!({"designs": [{"name": "A", "points": [[1]]}]}));
+    let errors = &precision(&scenario).unwrap().quantities[0].errors[0][0];
+    for (percent, z) in [(5, -1.644_853_6), (50, 0.0), (95, 1.644_853_6)] {
+        assert_near(errors.at(percent, 1.0), f64::exp(z), 1e-3);
+    }
+}
+
+#[test]
+fn a_target_has_its_delta_method_error() {
+    // At logits ±1 each run weighs w = p(1 − p), and −a/b has variance 1/(w b²).
+    let model = json!({"formula": "a + b*x", "family": "binomial", "link": "logit"});
+    let rest = json!({
+        "criterion": {"kind": "D", "targets": [{"formula": "-a/b", "label": "ED50", "unit": "mg"}]},
+        "designs": [{"name": "A", "points": [[1], [2]], "weights": [1, 1]}],
+    });
+    let found =
+        precision(&scenario(model, &[("a", fixed(-3.0)), ("b", fixed(2.0))], rest)).unwrap();
+    let names: Vec<_> = found.quantities.iter().map(|it| &*it.name).collect();
+    assert_eq!(names, ["ED50", "a", "b"]);
+    let error = 1f64.exp().mul_add(1.0, 1.0) / 0.5f64.exp() / 2.0;
+    assert_near(found.quantities[0].errors[0][0].at(50, 1.0), error, 1e-9);
+    assert_near(found.quantities[0].errors[0][1].at(50, 1.0), error / 1.5, 1e-9);
+}
+
+#[test]
+fn a_singular_design_estimates_only_what_it_can() {
+    let scenario =
+        line(json!(3), json!({"designs": [{"name": "A", "points": [[0]], "runs": [9]}]}));
+    let found = precision(&scenario).unwrap();
+    assert_near(found.quantities[0].errors[0][0].at(99, 9.0), 1.0, 1e-9);
+    assert_eq!(needed(&scenario, &found, Wish { quantity: 1, ..Wish::default() }), None);
+}
+
+#[test]
+fn a_part_of_the_prior_with_no_information_counts_against_the_probability() {
+    let model = json!({"formula": "b^2*x", "family": "normal", "sd": 1});
+    let prior = json!({"kind": "discrete", "values": [0, 1, 2], "weights": [15, 25, 60]});
+    let scenario =
+        scenario(model, &[("b", prior)], json!({"designs": [{"name": "A", "points": [[1]]}]}));
+    let errors = &precision(&scenario).unwrap().quantities[0].errors[0][0];
+    assert_eq!(
+        [60, 61, 85, 86].map(|percent| errors.at(percent, 1.0)),
+        [Some(0.25), Some(0.5), Some(0.5), None]
+    );
+}
+
+#[test]
+fn every_row_of_a_large_joint_prior_counts() {
+    let rows: Vec<_> = (1..=20_000).map(|k| [f64::from(k * 7919 % 20_000 + 1)]).collect();
+    let model = json!({"formula": "b*x", "family": "normal", "sd": 1});
+    let rest = json!({"joint_prior": {"parameters": ["b"], "rows": rows}, "designs": [{"name": "A", "points": [[1]]}]});
+    let found = precision(&scenario(model, &[("b", json!({"kind": "joint"}))], rest)).unwrap();
+    assert_near(found.quantities[0].errors[0][1].at(90, 1.0), 1.0 / 2001.0, 1e-9);
+}
+
+#[test]
+fn a_wrong_wish_names_its_cause() {
+    let wish =
+        Wish { error: "0".into(), percent: "0.8".into(), runs: "2.5".into(), ..Wish::default() };
+    assert!(wish.error().unwrap_err().contains("above zero"));
+    assert!(wish.percent().unwrap_err().contains("from 1 to 99"));
+    assert!(wish.runs().unwrap_err().contains("whole number"));
+}
