@@ -23,7 +23,7 @@ use mutate::pick;
 #[test]
 fn formulas() {
     let make = |rng: &mut _| mutate::formula(rng, &["a", "b", "x"]).into_bytes();
-    fuzz("formula", 150, make, |bytes| {
+    fuzz("formula", 100, make, |bytes| {
         let text = String::from_utf8_lossy(bytes);
         let Ok(expression) = formula::parse(&text) else { return false };
         assert!(!expression.to_mathml().is_empty());

@@ -8,7 +8,7 @@ use priorwise::{
     scenario::Scenario,
 };
 use rand::{RngExt, SeedableRng};
-use rust_xlsxwriter::{Format, Workbook};
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook};
 use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use crate::harness::{Rng, fuzz};
@@ -24,6 +24,9 @@ const TEXTS: [&str; 5] = [
 
 fn workbook() -> Vec<u8> {
     let mut workbook = Workbook::new();
+    // Otherwise the bytes would depend on the clock.
+    let created = ExcelDateTime::from_ymd(2020, 1, 1).unwrap();
+    workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
     let sheet = workbook.add_worksheet();
     sheet.merge_range(0, 0, 0, 2, "A title", &Format::new()).unwrap();
     sheet.write_row(2, 0, ["x", "runs", "note"]).unwrap();
