@@ -54,7 +54,11 @@ impl Place {
     /// The table at this place, with a number for each of `width` things in every row.
     pub fn table(&self, table: &Table, width: usize, thing: &str) -> Result<Vec<Vec<f64>>, Fault> {
         let row = |(i, row): (usize, &Vec<Entry>)| match row.len() {
-            len if len == width => self.index(i).numbers(row),
+            // The row's place is spelt out only if it has a fault.
+            len if len == width => {
+                let numbers: Result<_, _> = row.iter().map(Entry::number).collect();
+                numbers.or_else(|_| self.index(i).numbers(row))
+            }
             len => {
                 Err(self.index(i).fault(format!("give one value a {thing}: {width}, not {len}")))
             }

@@ -114,13 +114,16 @@ test("typing, a table, a reload and Back keep the work", async ({ open }) => {
   await expect.poll(() => tab.value("k max").catch(String)).toBe("4e");
 });
 
-test("a large file opens, and its edits survive closing the tab", async ({ open }, info) => {
+test("a large file opens, and its edits survive a reload and closing the tab", async ({ open }, info) => {
   const tab = await open();
   writeFileSync(info.outputPath("draws.json"), JSON.stringify(draws()));
   await (await tab.page.$("header input[type=file]")).uploadFile(info.outputPath("draws.json"));
   await tab.shows("h1", /Draws/);
   await tab.type("Name of design 1", "mine");
   await expect.poll(() => tab.page.evaluate(shelved)).toContain('"mine"');
+  await tab.shows(".scores", /mine/);
+  await tab.page.reload();
+  await tab.shows(".scores", /mine.*0.6479/);
   await tab.page.close();
   await (await open()).shows(".scores", /mine.*0.6479/);
 });

@@ -26,6 +26,17 @@ test("a half-typed entry and its undo step survive an immediate reload", async (
   await app.expectScores("A", "0.6479");
 });
 
+test("an edit that reaches the address only after a slow reload has begun is kept", async ({ app, page }) => {
+  await app.open();
+  await page.route(app.site, async (route) => {
+    await new Promise((resume) => setTimeout(resume, 1000));
+    await route.continue();
+  });
+  await app.box("θ max").fill("3.75");
+  await app.reload();
+  await expect(app.box("θ max")).toHaveValue("3.75");
+});
+
 test("Back, Forward, Undo and Redo all return to edited work", async ({ app }) => {
   await app.open();
   await app.box("θ max").fill("3.5");

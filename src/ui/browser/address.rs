@@ -24,7 +24,7 @@ pub fn connect(app: App) {
     }
     restore(app);
     let keep_work = storage::work_keeper(app);
-    let keep_tab = move || storage::keep_tab(&app.history.get_untracked(), &current());
+    let keep_tab = move || storage::keep_tab(app, &current());
     let [pause, long_pause] = [(); 2].map(|()| Pause(StoredValue::new(None)));
     let (recorded, last_written) =
         (StoredValue::new(app.opened.get_untracked()), StoredValue::new(0.0));
@@ -38,8 +38,8 @@ pub fn connect(app: App) {
         write(app, is_new);
         recorded.set_value(opened);
         last_written.set_value(js_sys::Date::now());
-        keep_tab();
         keep_work();
+        keep_tab();
     };
     Effect::new(move || {
         view::current(app);
@@ -60,17 +60,17 @@ pub fn connect(app: App) {
             pause.then(wait, record);
         }
     });
-    let catch_up = move || {
+    let flush = move || {
         if long_pause.cancel() {
             record();
         }
-        keep_tab();
         keep_work();
+        keep_tab();
     };
-    window_event_listener(ev::pagehide, move |_| catch_up());
+    window_event_listener(ev::pagehide, move |_| flush());
     // Large work is not stored in an instant, so the browser asks before leaving that half done.
     window_event_listener(ev::beforeunload, move |event| {
-        catch_up();
+        flush();
         if storage::is_writing() {
             event.prevent_default();
         }
@@ -124,8 +124,8 @@ fn current() -> String {
 
 /// Takes up where this tab or the last visit left off, with any link opened on top of that.
 fn restore(app: App) {
-    let (mut past, future, same_address) = storage::tab(&current());
-    if past.is_empty() {
+    let storage::Tab { mut past, future, is_resumed, work } = storage::tab(&current());
+    if past.is_empty() && work.is_none() {
         let latest = Work::recent().into_iter().next();
         match latest.as_ref().and_then(Work::at_hand) {
             Some(scenario) => past.push(Arc::new(scenario)),
@@ -138,13 +138,23 @@ fn restore(app: App) {
         *history = own.unwrap_or(history.clone());
         (history.past, history.future) = (past, future);
     });
-    if same_address {
+    if is_resumed && has_own {
         view::read(app, &current())
     } else {
         read(app)
     }
     app.history.update(|history| history.past.retain(|_| has_own));
     app.fit_tracks();
+    work.into_iter().for_each(|work| spawn_local(catch_up(app, work)));
+}
+
+/// Applies the edits to large work that its history entry had missed.
+async fn catch_up(app: App, work: Work) {
+    let shown = app.draft.get_untracked();
+    let newer = work.fetch().await.filter(|kept| *kept != *shown);
+    if let Some(newer) = newer.filter(|_| Arc::ptr_eq(&shown, &app.draft.get_untracked())) {
+        app.edit(|draft| *draft = newer);
+    }
 }
 
 /// Large work arrives a moment later. It goes beneath anything opened or edited by then.

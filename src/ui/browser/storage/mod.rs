@@ -10,7 +10,7 @@ use std::{cell::RefCell, sync::Arc};
 
 use js_sys::JsString;
 
-pub use tab::{keep_tab, tab};
+pub use tab::{Tab, keep_tab, tab};
 pub use work::{Work, is_writing, work_keeper};
 
 use crate::scenario::{Scenario, Table};

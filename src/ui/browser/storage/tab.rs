@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use leptos::prelude::window;
+use js_sys::{Array, Reflect};
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
 use web_sys::Storage;
 
-use super::json_within;
-use crate::scenario::{Scenario, edit::History};
+use super::{Work, json_within, work};
+use crate::scenario::Scenario;
+use crate::ui::state::App;
 
 const STEPS_KEPT: usize = 50;
 /// A browser allows about five million characters in all.
@@ -29,27 +32,54 @@ fn pack<'a>(steps: impl DoubleEndedIterator<Item = &'a Arc<Scenario>>) -> String
     fitting.collect::<Vec<_>>().join("\n")
 }
 
-pub fn keep_tab(history: &History, address: &str) {
-    let Some(storage) = session() else { return };
+pub fn keep_tab(app: App, address: &str) {
+    let (Some(storage), history) = (session(), app.history.get_untracked()) else { return };
     let past = pack(history.past.iter().chain([&history.present]));
     let whole = storage.set_item("priorwise.past", &past).is_ok()
         && json_within(&history.present, MOST_CHARACTERS).is_some();
     let _ = storage.set_item("priorwise.future", &pack(history.future.iter()));
-    let _ = storage.set_item("priorwise.address", if whole { address } else { "none" });
+    // Failing the draft's address, where to find it.
+    let work = || work::settled_key(app).unwrap_or_default();
+    let _ = storage.set_item("priorwise.address", &if whole { address.into() } else { work() });
 }
 
-/// The steps up to the draft, those undone, and whether the draft is the one for `address`.
-pub fn tab(address: &str) -> (Steps, Steps, bool) {
-    let item = |key| session()?.get_item(key).ok()?;
+/// What this tab held before the page was loaded.
+pub struct Tab {
+    /// It ends with the draft, if that fitted.
+    pub past: Steps,
+    pub future: Steps,
+    /// Whether that draft is the one to show.
+    pub is_resumed: bool,
+    /// The draft to show, if it did not fit.
+    pub work: Option<Work>,
+}
+
+pub fn tab(address: &str) -> Tab {
+    let item = |key| session().and_then(|it| it.get_item(key).ok()?).unwrap_or_default();
     let steps = |key| {
-        let lines = item(key).unwrap_or_default();
-        lines
+        let steps = item(key);
+        steps
             .lines()
             .rev()
             .filter_map(|line| Scenario::from_json(line).ok())
             .map(Arc::new)
             .collect()
     };
-    let same = item("priorwise.address").is_some_and(|kept| kept == address);
-    (steps("priorwise.past"), steps("priorwise.future"), same)
+    // A reload gives the history entry as it was when the reload began, without the last edits.
+    let (kept, is_reload) = (item("priorwise.address"), is_reload());
+    Tab {
+        past: steps("priorwise.past"),
+        future: steps("priorwise.future"),
+        is_resumed: kept.starts_with('#') && (is_reload || kept == address),
+        work: Work::recent().into_iter().find(|work| is_reload && work.key == kept),
+    }
+}
+
+fn is_reload() -> bool {
+    #[wasm_bindgen]
+    extern "C" {
+        #[wasm_bindgen(js_namespace = performance, js_name = getEntriesByType)]
+        fn entries(kind: &str) -> Array;
+    }
+    Reflect::get(&entries("navigation").get(0), &"type".into()).is_ok_and(|it| it == "reload")
 }

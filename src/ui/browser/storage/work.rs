@@ -19,7 +19,9 @@ const MOST_CHARACTERS: usize = 100_000;
 const SHELVED: &str = "shelved ";
 
 thread_local! {
+    static VISIT: u64 = getrandom::u64().unwrap_or(Date::now() as u64);
     static WRITES_UNDER_WAY: Cell<u32> = const { Cell::new(0) };
+    static WAS_REFUSED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// An edited scenario.
@@ -27,7 +29,7 @@ thread_local! {
 pub struct Work {
     /// Of its last edit.
     pub time: f64,
-    key: String,
+    pub(super) key: String,
     entry: String,
 }
 
@@ -78,15 +80,25 @@ fn local() -> Option<Storage> {
     window().local_storage().ok()?
 }
 
+/// Each scenario that is opened and edited has its own, so tabs cannot overwrite each other.
+fn key(app: App) -> Option<String> {
+    let key = VISIT.with(|visit| format!("{PREFIX}{visit}.{}", app.opened.get_untracked()));
+    app.edited.get_value().then_some(key)
+}
+
+/// The key, if what it holds has the last edit.
+pub fn settled_key(app: App) -> Option<String> {
+    key(app).filter(|_| !is_writing() && !WAS_REFUSED.get())
+}
+
 /// Gives a function that stores the draft, if it has edits that are not yet stored.
 pub fn work_keeper(app: App) -> impl Fn() + Copy {
-    let visit = getrandom::u64().unwrap_or(Date::now() as u64);
     let kept = StoredValue::new(None::<Arc<Scenario>>);
     move || {
         let draft = app.draft.get_untracked();
-        if app.edited.get_value() && kept.get_value().is_none_or(|it| !Arc::ptr_eq(&it, &draft)) {
-            // Each opened scenario has a key of its own, so tabs cannot overwrite each other.
-            keep(app, format!("{PREFIX}{visit}.{}", app.opened.get_untracked()), &draft);
+        let is_new = kept.get_value().is_none_or(|kept| !Arc::ptr_eq(&kept, &draft));
+        if let Some(key) = key(app).filter(|_| is_new) {
+            keep(app, key, &draft);
             kept.set_value(Some(draft));
         }
     }
@@ -102,7 +114,8 @@ fn keep(app: App, key: String, scenario: &Scenario) {
         let text = text(scenario);
         WRITES_UNDER_WAY.set(WRITES_UNDER_WAY.get() + 1);
         spawn_local(async move {
-            if !is_listed || shelf::put(&key, &text).await.is_err() {
+            WAS_REFUSED.set(!is_listed || shelf::put(&key, &text).await.is_err());
+            if WAS_REFUSED.get() {
                 app.complain(super::REFUSED.into());
             }
             WRITES_UNDER_WAY.set(WRITES_UNDER_WAY.get() - 1);
