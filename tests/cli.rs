@@ -138,7 +138,7 @@ fn the_schema_describes_a_scenario() {
     assert!(code == 0 && schema["properties"]["parameters"].is_object());
 }
 
-const LINE: &str = r#"{
+const TWO_LINES: &str = r#"{
     "version": 1,
     "model": {"kind": "regression", "formula": "a + b*x", "family": "normal", "sd": 3,
               "factors": [{"name": "x", "min": 0, "max": 2}]},
@@ -151,12 +151,12 @@ const LINE: &str = r#"{
 #[test]
 fn precision_gives_sample_sizes_only_with_an_sd() {
     // From one run, the slope's standard errors are 3 and 6.
-    let (code, table, _) = run(&["precision", "-", "--of", "b", "--se", "0.3"], LINE);
+    let (code, table, _) = run(&["precision", "-", "--of", "b", "--se", "0.3"], TWO_LINES);
     assert!(code == 0 && table.starts_with("Ends needs 100 runs and Near needs 400."), "{table}");
     for (options, input, cause) in [
-        (["--of", "b"], &*LINE.replace(r#""sd": 3,"#, ""), "model.sd"),
-        (["--of", "c"], LINE, "--of: name one of a, b"),
-        (["--sure", "100"], LINE, "--sure: "),
+        (["--of", "b"], &*TWO_LINES.replace(r#""sd": 3,"#, ""), "model.sd"),
+        (["--of", "c"], TWO_LINES, "--of: name one of a, b"),
+        (["--sure", "100"], TWO_LINES, "--sure: "),
     ] {
         let (code, _, error) = run(&[&["precision", "-"], &options[..]].concat(), input);
         assert!(code == 2 && error.contains(cause), "{error}");
@@ -166,12 +166,14 @@ fn precision_gives_sample_sizes_only_with_an_sd() {
 #[test]
 fn export_lists_the_design_that_is_named() {
     assert_eq!(
-        run(&["export", "design", "-", "--design", "Near"], LINE).1,
+        run(&["export", "design", "-", "--design", "Near"], TWO_LINES).1,
         "design,x,runs\nNear,0,2\nNear,1,2\n"
     );
     assert!(
-        run(&["export", "run-sheet", "-"], LINE).2.contains("--design: name one of Ends, Near")
+        run(&["export", "run-sheet", "-"], TWO_LINES)
+            .2
+            .contains("--design: name one of Ends, Near")
     );
-    let report = run(&["export", "report", "-", "--base", "https://example.org/"], LINE).1;
+    let report = run(&["export", "report", "-", "--base", "https://example.org/"], TWO_LINES).1;
     assert!(report.contains(r#"href="https://example.org/#s="#));
 }

@@ -196,7 +196,7 @@ fn a_report_has_every_part_and_no_sample_size_without_an_sd() {
         assert!(report.contains("<svg") && !report.contains("src="), "{name}");
     }
     let report = attempt(&example("uniform"), Kind::Report).unwrap();
-    assert!(report.contains("θ, uniform (min 1, max 3)") && report.contains("<td>0.6479</td>"));
+    assert!(report.contains("θ, uniform (min 1, max 3)") && report.contains(">0.6479</td>"));
     let report = attempt(&with_runs(), Kind::Report).unwrap();
     assert!(report.contains("need the residual SD") && !report.contains("with prior probability"));
     assert!(

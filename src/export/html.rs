@@ -47,7 +47,10 @@ impl Html {
         let row = |tag: &str, cells: &Vec<String>| {
             let cell = |text: &String| {
                 let tag = if text.is_empty() { "td" } else { tag };
-                format!("<{tag}>{}</{tag}>", escaped(text))
+                // A number must not wrap, nor a short name.
+                let class =
+                    if tag == "td" && text.chars().count() < 20 { " class=\"short\"" } else { "" };
+                format!("<{tag}{class}>{}</{tag}>", escaped(text))
             };
             format!("<tr>{}</tr>\n", cells.iter().map(cell).collect::<String>())
         };

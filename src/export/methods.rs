@@ -26,7 +26,7 @@ pub fn methods(scenario: &Scenario, problem: &Problem, comparison: &Comparison) 
             format!(" They were joined by a Gaussian copula with correlation {pairs}.")
         }
         _ if scenario.parameters.len() > 1 && scenario.joint_prior.is_none() => {
-            " They were independent.".into()
+            " The priors were independent.".into()
         }
         _ => String::new(),
     };

@@ -17,7 +17,11 @@ pub fn parameter_title(parameter: &Parameter) -> String {
 }
 
 pub(super) fn title(name: &str, label: &Option<String>, unit: &Option<String>) -> String {
-    let label = label.as_ref().map(|label| format!(", {label}"));
+    // "dose, Dose" would say nothing more.
+    let label = label
+        .as_ref()
+        .filter(|label| !label.eq_ignore_ascii_case(name))
+        .map(|label| format!(", {label}"));
     let unit = unit.as_ref().map(|unit| format!(" ({unit})"));
     [name.into(), label.unwrap_or_default(), unit.unwrap_or_default()].concat()
 }

@@ -26,9 +26,12 @@ fn by_runs(area: Point, goal: &Goal) -> Drawing {
         (true, _) => format!("{} of {} (%)", measure(true), quantity.name),
         _ => format!("{} of {}", measure(false), crate::report::precision::title(quantity)),
     };
+    let x = [(fewest / 5.0).max(1.0), 8.0 * most];
+    let round = (0..16).flat_map(|power| [1.0, 2.0, 5.0].map(|it| it * 10f64.powi(power)));
+    let marks: Vec<f64> = round.filter(|runs| (x[0]..=x[1]).contains(runs)).collect();
     let layout = Layout {
-        x: [(fewest / 5.0).max(1.0), 8.0 * most],
-        marks: None,
+        x,
+        marks: Some(&marks[..]).filter(|marks| marks.len() <= 10),
         logarithmic: true,
         y: [0.0, 2.6 * unit * goal.error],
         titles: ["runs", &title],

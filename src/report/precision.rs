@@ -24,8 +24,11 @@ pub fn measure(relative: bool) -> &'static str {
 
 /// Such as "ED50 (mg/kg)".
 pub fn title(quantity: &Quantity) -> String {
-    quantity.name.clone()
-        + &quantity.unit.as_ref().map(|unit| format!(" ({unit})")).unwrap_or_default()
+    match (&quantity.name, &quantity.unit) {
+        (name, Some(unit)) if name.ends_with(')') => format!("{name}, {unit}"),
+        (name, Some(unit)) => format!("{name} ({unit})"),
+        (name, None) => name.clone(),
+    }
 }
 
 /// A standard error to three digits; a relative one as a percentage.

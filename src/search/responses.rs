@@ -8,6 +8,7 @@ use super::{
 use crate::{
     formula::Registers,
     number::{Precision, column::BLOCK},
+    prior::Nodes,
     problem::{Problem, Surface},
     scenario::{self, Fault, Place, Scenario},
 };
@@ -28,25 +29,27 @@ pub fn responses(scenario: &Scenario, along: Option<usize>) -> Result<Responses,
         let even = (0..count).map(|i| factor.range.at(i as f64 / (count - 1) as f64));
         plot::axis(j, &factor, 2, even)
     };
-    let rule = Rule::sobol(&problem.parameters.space(mean.parameters), BLOCK, 0);
-    let (nodes, mut registers) = (&rule.blocks[0].nodes, Registers::default());
-    let mut draws_at = |point: Vec<f64>| {
-        let (points, mut draws) = ([point], Vec::new());
-        mean.run(
-            &nodes.theta,
-            &points,
-            &mut registers,
-            &mut [0.0; BLOCK][..nodes.len],
-            |_, outputs| {
-                draws = outputs.value(0)[..nodes.len].to_vec();
-            },
-        );
+    // A map has too many points for more.
+    let count = if along.is_some() { 4 * BLOCK } else { BLOCK };
+    let rule = Rule::sobol(&problem.parameters.space(mean.parameters), count, 0);
+    let mut registers = Registers::default();
+    let mut block_at = |nodes: &Nodes, points: &[Vec<f64>]| {
+        let (mut draws, doubt) = (Vec::new(), &mut [0.0; BLOCK][..nodes.len]);
+        mean.run(&nodes.theta, points, &mut registers, doubt, |_, outputs| {
+            draws = outputs.value(0)[..nodes.len].to_vec();
+        });
         // An overflow on the way to a finite mean needs the careful arithmetic.
         for (lane, draw) in draws.iter_mut().enumerate().filter(|(_, draw)| draw.is_nan()) {
-            let careful = mean.run_carefully(&nodes.node(lane), &points, &Precision::bits(53));
+            let careful = mean.run_carefully(&nodes.node(lane), points, &Precision::bits(53));
             *draw = careful.map_or(f64::NAN, |outputs| outputs[0][0].value.rounded().narrow());
         }
         draws
+    };
+    let mut draws_at = |point: Vec<f64>| -> Vec<f64> {
+        rule.blocks
+            .iter()
+            .flat_map(|block| block_at(&block.nodes, std::slice::from_ref(&point)))
+            .collect()
     };
     match (along, model.factors.len()) {
         (Some(j), factors) if j < factors => {
@@ -56,7 +59,7 @@ pub fn responses(scenario: &Scenario, along: Option<usize>) -> Result<Responses,
             let curve = |lane: usize| {
                 all.iter().map(|draws| Some(draws[lane]).filter(|y| y.is_finite())).collect()
             };
-            let draws = (0..DRAWS.min(nodes.len)).map(curve).collect();
+            let draws = (0..DRAWS.min(rule.count)).map(curve).collect();
             let quantiles = all
                 .into_iter()
                 .map(|draws| quantiles(draws, [0.05, 0.25, 0.5, 0.75, 0.95]))

@@ -49,7 +49,10 @@ fn tools(app: App) -> AnyView {
             }
             app.tab.set(tab)
         };
-        view! { <button aria-current=current on:click=choose>{tab.title()}</button> }
+        // A phone has room for one word a tab.
+        let (first, rest) =
+            tab.title().split_at(tab.title().find(' ').unwrap_or(tab.title().len()));
+        view! { <button aria-label=tab.title() aria-current=current on:click=choose><span>{first} <span class="rest">{rest}</span></span></button> }
     };
     let can_undo = Signal::derive(move || {
         !app.is_learning() && app.history.with(|history| !history.past.is_empty())

@@ -24,6 +24,7 @@ pub enum Part {
     Section(Section),
     Guide,
     Fan,
+    Fold(editors::Fold),
     Dialogs,
     /// With whether the link is to ask a question.
     Sharing(RwSignal<bool>),
@@ -43,6 +44,7 @@ fn view(app: App, part: Part) -> AnyView {
         Part::Section(section) => views::section(app, section),
         Part::Guide => views::guide(app),
         Part::Fan => editors::fan(app),
+        Part::Fold(fold) => editors::unfolded(app, fold),
         Part::Dialogs => dialogs::dialogs(app),
         Part::Sharing(as_question) => share::ways(app, as_question),
         Part::QrCode(link) => share::qr_code(link),

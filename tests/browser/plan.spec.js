@@ -39,7 +39,7 @@ test("a toxicologist goes from eight doses to a report and a run sheet", async (
   await page.getByRole("button", { name: "Import your plan" }).click();
   await app.paste("Pilot study\r\n\r\nDose (µg/L)\r\n0\r\n2,5\r\n5\r\n10\r\n20\r\n40\r\n80\r\n160\r\n");
   await app.press("Work in µg/L");
-  await app.box("Runs for each row, such as animals a dose").fill("10");
+  await app.box("Runs for each row, such as animals per dose").fill("10");
   await expect(dialog(app)).toContainText("dose from 0 to 160, 80 runs");
   await app.expectAccessible();
   await app.press("Import");
@@ -63,7 +63,8 @@ test("a toxicologist goes from eight doses to a report and a run sheet", async (
 
   await page.getByRole("button", { name: "Take the report" }).click();
   await app.expectAccessible();
-  expect((await download(app, /^Run sheet/)).trim().split("\n")).toHaveLength(81);
+  const runs = (await download(app, /^Run sheet/)).trim().split("\n").slice(1);
+  expect([runs.length, runs.filter((run) => run.endsWith(",0,")).length]).toEqual([80, 10]);
   const report = await context.newPage();
   await report.setContent(await download(app, /^Report/));
   await expect(report.locator("main")).toContainText(size);
@@ -147,7 +148,7 @@ test("100,000 draws from Stan and a design of 10,000 rows come in whole", async 
 
   await app.press("Import designs");
   await chooseTable(app, "dense.csv", Buffer.from(`t\n${Array.from({ length: 10_000 }, (_, i) => i / 500).join("\n")}`));
-  await expect(dialog(app)).toContainText("dense: 10,000 points, 10,000 runs.");
+  await expect(dialog(app)).toContainText("dense: 10,000 points.");
   await app.press("Import");
   await expect(app.scores("dense").first()).toHaveText(/\d\.\d{4}/);
 });

@@ -1,7 +1,7 @@
 //! Taking in what was read from a user's table.
 
 use super::PriorKind;
-use crate::scenario::{Design, Entry, JointPrior, Prior, Scale, Scenario};
+use crate::scenario::{Design, Entry, JointPrior, Locked, Prior, Scale, Scenario};
 
 /// How imported designs join the scenario.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,6 +10,8 @@ pub struct Intake {
     pub replaces: bool,
     /// The factors' ranges, and the runs to search for, become those of the table.
     pub sets_ranges: bool,
+    /// The search must keep the control group of the last design.
+    pub keeps_control: bool,
     /// The runs that each run in the table stands for.
     pub repeats: Option<f64>,
 }
@@ -31,6 +33,10 @@ impl Scenario {
             self.adopt(&design);
         }
 
+        if let Some(runs) = self.control_runs().filter(|_| intake.keeps_control) {
+            let control = Locked { points: vec![vec![0.0.into()]], runs: vec![runs.into()] };
+            self.edit_search(|search| search.locked = Some(control));
+        }
         if !intake.sets_ranges {
             return;
         }
@@ -48,6 +54,15 @@ impl Scenario {
             self.edit_search(|search| search.runs = Some(runs.into()));
         }
     }
+    /// The last design's runs at dose 0, if there is one dose factor and no runs are locked yet.
+    pub fn control_runs(&self) -> Option<f64> {
+        let is_dose = matches!(self.factors(), [factor] if factor.log_scale);
+        let design = self.designs.last().filter(|_| is_dose && self.locked().is_none())?;
+        let rows = design.points.as_ref()?.iter().zip(design.counts()?);
+        Some(rows.filter(|(point, _)| **point == [0.0.into()]).map(|(_, runs)| runs).sum())
+            .filter(|runs| *runs > 0.0)
+    }
+
     /// Without its designs, but with ranges wide enough for them.
     pub fn covering_designs(&self) -> Self {
         let mut scenario = self.without_designs();
@@ -105,5 +120,47 @@ impl Design {
 
     pub fn total_runs(&self) -> Option<f64> {
         Some(self.counts()?.iter().sum())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problem::Problem;
+
+    fn logistic() -> Scenario {
+        Scenario::from_json(include_str!("../../../public/gallery/logistic.json")).unwrap()
+    }
+
+    #[test]
+    fn a_plan_sets_the_range_the_runs_and_the_control_of_the_search() {
+        let plan =
+            serde_json::from_str(r#"{"name": "Mine", "points": [[0], [5], [2000]]}"#).unwrap();
+        let intake =
+            Intake { replaces: true, sets_ranges: true, keeps_control: true, repeats: Some(6.0) };
+        let mut scenario = logistic();
+        scenario.take_designs(&[plan], &intake);
+        assert_eq!((scenario.designs.len(), &scenario.factors()[0].max), (1, &2000.0.into()));
+        assert_eq!(scenario.locked().unwrap().runs, [6.0.into()]);
+        assert_eq!(scenario.search.unwrap().runs, Some(18.0.into()));
+    }
+
+    #[test]
+    fn new_draws_leave_every_parameter_with_a_prior() {
+        let mut scenario = logistic();
+        scenario.add_correlation();
+        for (names, rows) in
+            [(r#"["ED50", "slope"]"#, "[[5, 1], [9, 2]]"), (r#"["slope"]"#, "[[1], [2], [3]]")]
+        {
+            scenario.take_draws(
+                serde_json::from_str(&format!(r#"{{"parameters": {names}, "rows": {rows}}}"#))
+                    .unwrap(),
+            );
+            assert!(Problem::new(&scenario).is_ok());
+        }
+        assert_eq!(
+            scenario.parameters[0].prior,
+            Prior::Uniform { min: 5.0.into(), max: 9.0.into() }
+        );
     }
 }

@@ -5,6 +5,7 @@ use std::{ops::Range, sync::Arc};
 use leptos::{html, prelude::*};
 
 use crate::scenario::Place;
+use crate::ui::later::{Part, later};
 use crate::ui::state::{App, memo};
 
 /// More than any valid scenario needs. An invalid one from a link must not stall the page.
@@ -40,23 +41,23 @@ pub fn switch<K: Clone + Send + Sync + 'static>(
     keyed(Box::new(move || changes.get()..changes.get() + 1), Arc::new(move |_| child(key.get())))
 }
 
-/// Folded away until asked for, or until a fault appears in one of `places`.
+/// Folded away until asked for, or until a fault appears in one of `places`. Nor is it built before.
 pub fn fold(
     app: App,
     class: &'static str,
     summary: AnyView,
     places: Vec<Place>,
-    body: AnyView,
+    body: Part,
 ) -> AnyView {
-    let details = NodeRef::<html::Details>::new();
+    let (details, was_opened) = (NodeRef::<html::Details>::new(), RwSignal::new(false));
     let faulty = memo(move || places.iter().any(|place| app.results.faults.any_within(place)));
     Effect::new(move || {
         details.get().filter(|_| faulty.get()).iter().for_each(|it| it.set_open(true))
     });
     view! {
-        <details class=class node_ref=details>
+        <details class=class node_ref=details on:toggle=move |_| was_opened.set(true)>
             <summary>{summary}</summary>
-            <div class="stack">{body}</div>
+            <div class="stack">{when(memo(move || was_opened.get()), move || later(app, body))}</div>
         </details>
     }
     .into_any()

@@ -40,11 +40,11 @@ pub fn export(app: App) -> AnyView {
             <h3>"For the bench"</h3>
             <div class="row">
                 <label class="titled"><span>"Design"</span> {select("Design to export".into(), options, Box::new(move |d| design.set(d)))}</label>
-                <label class="titled"><span>"Seed of the random order"</span> {field(app, Slot::Seed, "Seed of the random order".into(), "1")}</label>
+                <label class="titled"><span>"Seed"</span> {field(app, Slot::Seed, "Seed of the run sheet".into(), "1")}</label>
             </div>
             <div class="tiles">
                 {file("Design", "Its points and runs, as CSV", of(Kind::Design))}
-                {file("Run sheet", "A row for each run, in random order", of(Kind::RunSheet))}
+                {file("Run sheet", "A row for each run, shuffled by the seed", of(Kind::RunSheet))}
             </div>
         }
         .into_any()

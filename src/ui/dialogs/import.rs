@@ -11,7 +11,7 @@ use crate::scenario::edit::{Intake, Slot};
 use crate::scenario::{Design, Entry, Place, Scenario, limits};
 use crate::ui::browser;
 use crate::ui::controls::{button, each, select, switch, text_box, tick, when};
-use crate::ui::state::{App, Dialog, Notice, Read, memo};
+use crate::ui::state::{App, Dialog, Read, memo};
 
 /// A longer paste is not shown in the box, which would be slow to lay it out.
 const LONGEST_SHOWN: usize = 20_000;
@@ -175,10 +175,12 @@ fn preview(app: App) -> AnyView {
 
 fn summary(design: &Design) -> String {
     let points = design.points.as_ref().map_or(0, |points| points.len());
-    let size = design
-        .total_runs()
-        .map_or("with weights".into(), |runs| report::precision::runs(runs) + " runs");
-    format!("{}: {} points, {size}.", design.name, report::count(points))
+    let size = match design.total_runs() {
+        None => ", with weights".into(),
+        Some(runs) if runs == points as f64 => String::new(),
+        Some(runs) => format!(", {} runs", report::precision::runs(runs)),
+    };
+    format!("{}: {} points{size}.", design.name, report::count(points))
 }
 
 fn assign(app: App, roles: Vec<Role>) {
@@ -252,6 +254,7 @@ fn finish(app: App, purpose: Purpose) -> AnyView {
     let is_new = planning.guided.get_untracked() && !planning.imported.get_untracked();
     let (replaces, sets_ranges, repeats) =
         (RwSignal::new(is_new), RwSignal::new(is_new), RwSignal::new(String::new()));
+    let keeps_control = RwSignal::new(is_new);
     let lacks_counts = part(app, |read| {
         read.reading.columns.iter().all(|it| !matches!(it.role, Role::Runs | Role::Weight))
     });
@@ -260,7 +263,7 @@ fn finish(app: App, purpose: Purpose) -> AnyView {
         text.map(|text| Place::default().whole(&Entry::typed(&text), 1.0).map_err(|it| it.cause))
             .transpose()
     });
-    let joined = move |sets_ranges: bool| {
+    let joined = move |sets_ranges: bool, keeps_control: bool| {
         let read = planning
             .read
             .get()
@@ -270,36 +273,42 @@ fn finish(app: App, purpose: Purpose) -> AnyView {
             Imported::Draws(draws) => next.take_draws(draws.clone()),
             Imported::Designs(designs) => next.take_designs(
                 designs,
-                &Intake { replaces: replaces.get(), sets_ranges, repeats: count.get().ok()? },
+                &Intake {
+                    replaces: replaces.get(),
+                    sets_ranges,
+                    keeps_control,
+                    repeats: count.get().ok()?,
+                },
             ),
         }
         Some(Arc::new(next))
     };
-    let next = memo(move || joined(sets_ranges.get()));
+    let next = memo(move || joined(sets_ranges.get(), keeps_control.get()));
     let excess = memo(move || limits::DESIGNS.admit(next.get()?.designs.len()).err());
     let take = move |_| {
         let Some(next) = next.get_untracked() else { return };
         app.edit(|draft| *draft = Scenario::clone(&next));
         planning.imported.update(|it| *it |= purpose == Purpose::Designs);
         planning.close_dialog();
-        app.notice.set(Some(Notice::Done("The table was imported. Undo takes it back.".into())));
     };
     let choices = (purpose == Purpose::Designs).then(|| {
         let ranges = move || {
-            let fitted = joined(true)?;
+            let fitted = joined(true, false)?;
             let ranges = fitted.factors().iter().map(|it| format!("{} from {} to {}", it.name, it.min, it.max));
             let runs = fitted.search.iter().flat_map(|it| &it.runs).map(|runs| format!("{runs} runs"));
             Some(ranges.chain(runs).collect::<Vec<_>>().join(", "))
         };
         let flag = |label: &str, flag: RwSignal<bool>| tick(label.into(), memo(move || flag.get()), Box::new(move |it| flag.set(it)));
-        let counter = move || {
+        let has_control = memo(move || joined(false, false).is_some_and(|it| it.control_runs().is_some()));
+let counter = move || {
             let (text, fault) = (memo(move || repeats.get()), memo(move || count.get().err()));
-            text_box("Runs for each row, such as animals a dose".into(), "1", text, fault, Box::new(move |it| repeats.set(it)))
+            text_box("Runs for each row, such as animals per dose".into(), "1", text, fault, Box::new(move |it| repeats.set(it)))
         };
         view! {
             {when(lacks_counts, counter)}
             {flag("Replace the present designs", replaces)}
-            <div class="row">{flag("Fit the search to the designs", sets_ranges)} <span class="gist">{ranges}</span></div>
+            <div class="row wrapping">{flag("Fit the search to the designs", sets_ranges)} <span class="hint">{ranges}</span></div>
+            {when(has_control, move || flag("Keep its control group in any better plan", keeps_control))}
         }
     });
     view! {

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{part, remover, row};
+use super::{Fold, part, remover, row};
 use crate::scenario::Place;
 use crate::scenario::edit::{Slot, remove};
 use crate::ui::controls::*;
@@ -16,19 +16,16 @@ pub fn correlations(app: App) -> AnyView {
             0 => "none".into(),
             count => format!("{count}, as a Gaussian copula"),
         });
-        let add = when(can_add, move || {
-            button("Add correlation", move || app.edit(|it| it.add_correlation()))
-        });
-        part(
-            app,
-            "Correlations",
-            gist,
-            &["correlations"],
-            (each(count, move |i| pair(app, i)), add).into_any(),
-        )
+        part(app, "Correlations", gist, Fold::Correlations)
     })
 }
 
+pub fn pairs(app: App) -> AnyView {
+    let add = move || button("Add correlation", move || app.edit(|it| it.add_correlation()));
+    let can_add = app.watch(|draft| draft.uncorrelated_pair().is_some());
+    (each(app.watch(|draft| draft.correlations.len()), move |i| pair(app, i)), when(can_add, add))
+        .into_any()
+}
 fn pair(app: App, i: usize) -> AnyView {
     let side = move |side: usize| {
         let options = app.watch(move |draft| {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::formula::formula;
-use super::{adder, part, remover, row, titled};
+use super::{Fold, adder, part, remover, row, titled};
 use crate::scenario::edit::{Slot, remove};
 use crate::scenario::{Criterion, CriterionKind, Model, Scale, Scenario, limits};
 use crate::ui::controls::*;
@@ -23,46 +23,49 @@ pub fn criterion(app: App) -> AnyView {
     let applies = app.watch(|it| {
         !matches!(it.model, Model::Utility { .. }) || it.criterion != Criterion::default()
     });
-    let has_scale = app.watch(|it| it.regression().is_some() || it.scale != Scale::default());
     when(applies, move || {
-        let count = app.watch(|draft| draft.criterion.targets.len());
-        let gist = app.watch(move |draft| {
+        let gist = app.watch(|draft| {
             let kind = KINDS.iter().filter(|(kind, _)| *kind == draft.criterion.kind);
-            let targets = (count.get() > 0).then_some(", for targets");
+            let targets = (!draft.criterion.targets.is_empty()).then_some(", for targets");
             kind.map(|(_, title)| *title).chain(targets).collect()
         });
-        let kinds = choice(
-            app,
-            "Criterion".into(),
-            &KINDS,
-            |it| Some(it.criterion.kind),
-            |it, kind| it.criterion.kind = kind,
-        );
-        let scales = when(has_scale, move || {
-            titled(
-                "Compare",
-                choice(
-                    app,
-                    "Compare".into(),
-                    &SCALES,
-                    |it| Some(it.scale),
-                    |it, scale| it.scale = scale,
-                ),
-            )
-        });
-        let body = view! {
-            {row([titled("Criterion", kinds), scales])}
-            <div class="heading">
-                <h3>"Targets"</h3>
-                {adder(app, "Add target", count, limits::ORDER, Scenario::add_target)}
-            </div>
-            <p class="hint">"Functions of the parameters to estimate, such as a half-life. With none, all parameters count."</p>
-            {each(count, move |t| target(app, t))}
-        };
-        part(app, "Criterion", gist, &["criterion", "scale"], body.into_any())
+        part(app, "Criterion", gist, Fold::Criterion)
     })
 }
 
+pub fn fields(app: App) -> AnyView {
+    let count = app.watch(|draft| draft.criterion.targets.len());
+    let kinds = choice(
+        app,
+        "Criterion".into(),
+        &KINDS,
+        |it| Some(it.criterion.kind),
+        |it, kind| it.criterion.kind = kind,
+    );
+    let has_scale = app.watch(|it| it.regression().is_some() || it.scale != Scale::default());
+    let scales = when(has_scale, move || {
+        titled(
+            "Compare",
+            choice(
+                app,
+                "Compare".into(),
+                &SCALES,
+                |it| Some(it.scale),
+                |it, scale| it.scale = scale,
+            ),
+        )
+    });
+    view! {
+        {row([titled("Criterion", kinds), scales])}
+        <div class="heading">
+            <h3>"Targets"</h3>
+            {adder(app, "Add target", count, limits::ORDER, Scenario::add_target)}
+        </div>
+        <p class="hint">"Functions of the parameters to estimate, such as a half-life. With none, all parameters count."</p>
+        {each(count, move |t| target(app, t))}
+    }
+    .into_any()
+}
 fn target(app: App, t: usize) -> AnyView {
     let name = format!("Target {}", t + 1);
     let remover = remover(app, format!("Remove {name}").into(), move |it| {

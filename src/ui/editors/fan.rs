@@ -38,10 +38,10 @@ pub fn fan(app: App) -> AnyView {
     };
     view! {
         <div class="card fan" role="group" aria-label=TITLE>
-            <div class="row apart"><h3>{TITLE}</h3> <span class="hint">"median, 50% and 90%"</span></div>
+            <div class="row apart"><h3>{TITLE}</h3> <span class="hint">"50% and 90%"</span></div>
             {when(memo(move || factors.with(Vec::len) > 1), picker)}
             {figure(app, "responses", TITLE.into(), draw)}
         </div>
     }
-.into_any()
+    .into_any()
 }

@@ -18,7 +18,7 @@ pub use fan::fan;
 use super::controls::{Icon, button, fold, icon_button, message, when};
 use super::later::{Part, later};
 use super::state::{App, memo};
-use crate::scenario::edit::Slot;
+use crate::scenario::edit::{PriorKind, Slot};
 use crate::scenario::{Place, Scenario, limits::Limit};
 
 pub fn editors(app: App) -> AnyView {
@@ -34,7 +34,7 @@ pub fn editors(app: App) -> AnyView {
                 {model::model(app)}
                 {criterion::criterion(app)}
                 {settings::integration(app)}
-                {settings::description(app)}
+                {part(app, "Title and notes", memo(String::new), Fold::Description)}
             </section>
         </div>
     }
@@ -57,20 +57,49 @@ pub fn givens(app: App, with_settings: bool) -> AnyView {
     .into_any()
 }
 
-/// A folded part of the scenario, with its gist beside its title, which answers for `keys`.
-fn part(
-    app: App,
-    title: &'static str,
-    gist: Memo<String>,
-    keys: &[&str],
-    body: AnyView,
-) -> AnyView {
-    let summary = view! { <strong>{title}</strong> <span class="gist">{gist}</span> }.into_any();
-    let places: Vec<_> = keys.iter().map(|key| Place::of(key)).collect();
-    let messages = places.iter().map(|place| message(app, place.clone())).collect_view();
-    fold(app, "part", summary, places, (body, messages).into_any())
+/// The editors that are folded away.
+#[derive(Clone, Copy)]
+pub enum Fold {
+    /// Of the parameter with this index.
+    Options(usize, PriorKind),
+    Correlations,
+    Model,
+    Criterion,
+    Integration,
+    Description,
 }
 
+impl Fold {
+    /// The parts of the scenario whose faults it answers for.
+    fn places(self) -> Vec<Place> {
+        let keys: &[&str] = match self {
+            Self::Correlations => &["correlations"],
+            Self::Model => &["model"],
+            Self::Criterion => &["criterion", "scale"],
+            Self::Integration => &["integration"],
+            Self::Options(..) | Self::Description => &[],
+        };
+        keys.iter().map(|key| Place::of(key)).collect()
+    }
+}
+
+pub fn unfolded(app: App, fold: Fold) -> AnyView {
+    let body = match fold {
+        Fold::Options(i, kind) => priors::options(app, i, kind),
+        Fold::Correlations => correlations::pairs(app),
+        Fold::Model => model::fields(app),
+        Fold::Criterion => criterion::fields(app),
+        Fold::Integration => settings::integration_fields(app),
+        Fold::Description => settings::description_fields(app),
+    };
+    (body, fold.places().into_iter().map(|place| message(app, place)).collect_view()).into_any()
+}
+
+/// A folded part of the scenario, with its gist beside its title.
+fn part(app: App, title: &'static str, gist: Memo<String>, body: Fold) -> AnyView {
+    let summary = view! { <strong>{title}</strong> <span class="gist">{gist}</span> }.into_any();
+    fold(app, "part", summary, body.places(), Part::Fold(body))
+}
 fn titled(title: &'static str, control: AnyView) -> AnyView {
     view! { <label class="titled"><span>{title}</span> {control}</label> }.into_any()
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::formula::{formula, leftovers};
-use super::{adder, naming, part, remover, row, titled};
+use super::{Fold, adder, naming, part, remover, row, titled};
 use crate::scenario::edit::{ModelKind, Slot};
 use crate::scenario::{Design, Family, Link, Place, Scenario, limits};
 use crate::ui::controls::*;
@@ -40,6 +40,11 @@ pub fn model(app: App) -> AnyView {
             .map(|(_, it)| it.to_lowercase())
             .collect(),
     });
+    part(app, "Model", gist, Fold::Model)
+}
+
+pub fn fields(app: App) -> AnyView {
+    let kind = app.watch(|draft| ModelKind::of(&draft.model));
     let kinds = choice(
         app,
         "Kind of model".into(),
@@ -52,7 +57,7 @@ pub fn model(app: App) -> AnyView {
         ModelKind::Information => order(app),
         ModelKind::Utility | ModelKind::Loss => ().into_any(),
     });
-    part(app, "Model", gist, &["model"], (titled("Kind of model", kinds), details).into_any())
+    (titled("Kind of model", kinds), details).into_any()
 }
 
 fn order(app: App) -> AnyView {

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::{adder, correlations, importing::importer, naming, points, row};
+use super::{Fold, adder, correlations, importing::importer, naming, points, row};
 use crate::scenario::edit::{PriorKind, Slot, Terms};
 use crate::scenario::{Place, limits};
 use crate::ui::controls::*;
+use crate::ui::later::Part;
 use crate::ui::state::{App, memo};
 use crate::{import::Purpose, plot, prior::Distribution, report};
 
@@ -101,7 +102,17 @@ fn settings(app: App, i: usize, kind: PriorKind, terms: Memo<Option<Terms>>) -> 
             .unwrap_or_default(),
     });
     let points = (kind == PriorKind::Discrete).then(|| points::discrete(app, i));
-    (density, sliders, points, options(app, i, kind, gist)).into_any()
+    let limits = ["min", "max"].into_iter().filter(|_| kind.takes_bounds());
+    let places = limits.map(|key| Slot::Setting(i, key)).chain([Slot::Nominal(i)]).map(Slot::place);
+    let summary = view! { <span class="gist">{gist}</span> <span class="more">"Options"</span> };
+    let options = fold(
+        app,
+        "options",
+        summary.into_any(),
+        places.collect(),
+        Part::Fold(Fold::Options(i, kind)),
+    );
+    (density, sliders, points, options).into_any()
 }
 
 /// The choice of the terms in which a prior is given.
@@ -150,7 +161,7 @@ fn sliders(app: App, i: usize, kind: PriorKind, terms: Option<Terms>) -> AnyView
     slots.into_iter().map(control).collect_view().into_any()
 }
 
-fn options(app: App, i: usize, kind: PriorKind, gist: Memo<String>) -> AnyView {
+pub fn options(app: App, i: usize, kind: PriorKind) -> AnyView {
     let [min, max] = ["min", "max"].map(|key| Slot::Setting(i, key));
     let bounds = kind.takes_bounds().then(|| match kind {
         PriorKind::Beta => row([labelled(app, min, "From", "0"), labelled(app, max, "To", "1")]),
@@ -172,9 +183,5 @@ fn options(app: App, i: usize, kind: PriorKind, gist: Memo<String>) -> AnyView {
         }),
         button("Remove parameter", move || app.edit(|draft| draft.remove_parameter(i))),
     );
-    let places = [Slot::Nominal(i)]
-        .into_iter()
-        .chain([min, max].into_iter().filter(|_| kind.takes_bounds()));
-    let summary = view! { <span class="gist">{gist}</span> <span class="more">"Options"</span> };
-    fold(app, "options", summary.into_any(), places.map(Slot::place).collect(), body.into_any())
+    body.into_any()
 }

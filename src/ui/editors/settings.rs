@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::{part, row, titled};
+use super::{Fold, part, row, titled};
 use crate::scenario::Method;
 use crate::scenario::edit::Slot;
 use crate::ui::controls::{button, choice, labelled};
-use crate::ui::state::{App, memo};
+use crate::ui::state::App;
 
 const METHODS: [(Method, &str); 4] = [
     (Method::Auto, "Automatic"),
@@ -23,6 +23,10 @@ pub fn integration(app: App) -> AnyView {
             .map(|(_, it)| *it)
             .collect()
     });
+    part(app, "Integration", gist, Fold::Integration)
+}
+
+pub fn integration_fields(app: App) -> AnyView {
     let methods = choice(
         app,
         "Method".into(),
@@ -40,10 +44,9 @@ pub fn integration(app: App) -> AnyView {
         row([titled("Method", methods), labelled(app, Slot::Nodes, "Nodes", "as needed")]),
         row([labelled(app, Slot::Seed, "Seed", "default"), button("New seed", reseed)]),
     );
-    part(app, "Integration", gist, &["integration"], body.into_any())
+    body.into_any()
 }
 
-pub fn description(app: App) -> AnyView {
-    let body = (labelled(app, Slot::Title, "Title", ""), labelled(app, Slot::Notes, "Notes", ""));
-    part(app, "Title and notes", memo(String::new), &[], body.into_any())
+pub fn description_fields(app: App) -> AnyView {
+    (labelled(app, Slot::Title, "Title", ""), labelled(app, Slot::Notes, "Notes", "")).into_any()
 }
