@@ -3,7 +3,7 @@
 
 import { expect, test } from "./app.js";
 
-const EDITS = 1000;
+const EDITS = 1500;
 
 /** Runs in the page, since a round trip for each step would take minutes. */
 async function play({ seed, edits }) {
@@ -72,7 +72,9 @@ async function play({ seed, edits }) {
     const target = pick(all(selector));
     if (target) act(target);
     made += Boolean(target && isEdit);
-    await pause(random() < 0.1 ? 60 : 0);
+    // The page's effects always run. The workers' answers and a new frame get in only at times.
+    for (let tick = 0; tick < 10; tick++) await null;
+    if (random() < 0.2) await pause(random() < 0.3 ? 80 : 0);
     if (!document.querySelector("main")) throw new Error(`The page stopped at step ${step}`);
     if (/engine stopped|has been updated/.test(document.querySelector(".obstacle")?.textContent)) {
       throw new Error(`A worker failed at step ${step}: ${location.hash}`);
@@ -82,7 +84,7 @@ async function play({ seed, edits }) {
   return verdicts.size;
 }
 
-for (const seed of (process.env.SEEDS ?? "11,12,13").split(",").map(Number)) {
+for (const seed of (process.env.SEEDS ?? "11,12").split(",").map(Number)) {
   test(`${EDITS} random edits break nothing, seed ${seed}`, async ({ app, page }) => {
     test.slow();
     await app.open();
