@@ -12,7 +12,9 @@ class Tab {
   }
 
   text(selector) {
-    return this.page.$$eval(selector, (all) => all.map((it) => it.textContent).join("\n"));
+    // Puppeteer's own queries keep a handle on the document, which a reload can leave stale.
+    const read = (selector) => [...document.querySelectorAll(selector)].map((it) => it.textContent).join("\n");
+    return this.page.evaluate(read, selector);
   }
 
   shows(selector, words) {

@@ -30,6 +30,7 @@ async function play({ seed, edits }) {
     fire(target, type, { ...at, buttons: 1, pointerId: 1 }, PointerEvent);
   };
   const leavesPage = (it) => /^(Save|Open…|Copy (link|embed)|Export|Download|Print)/.test(it.ariaLabel ?? it.textContent);
+  const closeDialogs = () => all("dialog[open]").forEach((it) => it.close());
   const click = (it) => leavesPage(it) || it.click();
 
   // How often, to what, what is done, and whether it counts as an edit.
@@ -64,6 +65,7 @@ async function play({ seed, edits }) {
     if (step % 40 === 0) {
       // Otherwise the draft would soon be invalid for good.
       key("Escape");
+      closeDialogs();
       all("[popovertarget=Examples]")[0]?.click();
       await pause();
       pick(all("#Examples button"))?.click();
@@ -81,6 +83,7 @@ async function play({ seed, edits }) {
     }
     verdicts.add(document.querySelector(".verdict p")?.textContent);
   }
+  closeDialogs();
   return verdicts.size;
 }
 
