@@ -24,15 +24,16 @@ pub fn connect(app: App) {
     });
 }
 
-/// The text of one of the site's files. The download starts at once.
-pub fn fetch(path: &str) -> impl Future<Output = Option<String>> + use<> {
-    let download = window().fetch_with_str(path);
-    async move {
-        let response: web_sys::Response = download.await.ok()?.unchecked_into();
-        Some(response).filter(|it| it.ok())?.text().ok()?.await.ok()?.as_string()
-    }
+/// The text of one of the site's files, or else the host's status, if it answered. The download
+/// starts at once.
+pub fn fetch(path: &str) -> impl Future<Output = Result<String, Option<u16>>> + use<> {
+let download = window().fetch_with_str(path);
+async move {
+let response: web_sys::Response = download.await.map_err(|_| None)?.unchecked_into();
+let text = async { Some(&response).filter(|it| it.ok())?.text().ok()?.await.ok()?.as_string() };
+text.await.ok_or(Some(response.status()))
 }
-
+}
 pub fn chosen_file(input: &HtmlInputElement) -> Option<File> {
     let file = input.files()?.get(0);
     // Choosing the same file again must count as a change.

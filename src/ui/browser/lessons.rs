@@ -1,7 +1,6 @@
 //! Fetching lessons, and moving their scenarios in and out of the sandbox.
 
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 
 use super::{address, engine, search, view};
 use crate::course::{Page, is_lesson_name};
@@ -26,14 +25,10 @@ pub async fn fetch_lesson(name: &str) -> Result<Vec<Page>, &'static str> {
     if !is_lesson_name(name) {
         return Err(MISSING);
     }
-    let response = window().fetch_with_str(&format!("./lessons/{name}.json")).await;
-    let response: web_sys::Response = response.map_err(|_| FAILED)?.unchecked_into();
-    if response.status() == 404 {
-        return Err(MISSING);
-    }
-    let text = response.text().map_err(|_| FAILED)?.await.ok().and_then(|text| text.as_string());
-    let pages: Option<Vec<Page>> = text.and_then(|text| serde_json::from_str(&text).ok());
-    pages.filter(|pages| !pages.is_empty()).ok_or(FAILED)
+    let text = super::fetch(&format!("./lessons/{name}.json")).await;
+let text = text.map_err(|status| if status == Some(404) { MISSING } else { FAILED })?;
+let pages: Option<Vec<Page>> = serde_json::from_str(&text).ok();
+pages.filter(|pages| !pages.is_empty()).ok_or(FAILED)
 }
 
 /// Opens a lesson's scenario, with its results hidden.

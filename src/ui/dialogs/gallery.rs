@@ -47,12 +47,12 @@ async fn download() -> Option<Vec<Shelved>> {
         file: String,
         group: String,
     }
-    let index: Vec<Listed> = serde_json::from_str(&fetch("./gallery/index.json").await?).ok()?;
+    let index: Vec<Listed> = serde_json::from_str(&fetch("./gallery/index.json").await.ok()?).ok()?;
     let downloads: Vec<_> =
         index.iter().map(|it| fetch(&format!("./gallery/{}", it.file))).collect();
     let mut models = Vec::new();
     for (listed, download) in index.into_iter().zip(downloads) {
-        models.push((listed.group, Scenario::from_json(&download.await?).ok()?));
+        models.push((listed.group, Scenario::from_json(&download.await.ok()?).ok()?));
     }
     Some(models)
 }
