@@ -65,7 +65,7 @@ test("cancelling keeps the best design so far", async ({ app }) => {
     const { set } = Object.getOwnPropertyDescriptor(Worker.prototype, "onmessage");
     Object.defineProperty(Worker.prototype, "onmessage", {
       set(handle) {
-        const isHeld = (event) => !window.released && event.data?.includes('"answer":{');
+        const isHeld = (event) => !window.released && event.data?.includes?.('"answer":{');
         set.call(this, handle && ((event) => isHeld(event) || handle(event)));
       },
     });

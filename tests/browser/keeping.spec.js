@@ -130,7 +130,7 @@ test("edits to 100,000 draws survive closing the tab", async ({ app, context, pa
   await linked.press("Undo");
   await expect(linked.title).toHaveText("Draws");
   await linked.press("Redo");
-  await linked.menu("File", "Draws");
+  await linked.menu("File", /^Draws/);
   await linked.expectScores("mine", "0.6479");
 });
 

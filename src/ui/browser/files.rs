@@ -27,12 +27,13 @@ pub fn connect(app: App) {
 /// The text of one of the site's files, or else the host's status, if it answered. The download
 /// starts at once.
 pub fn fetch(path: &str) -> impl Future<Output = Result<String, Option<u16>>> + use<> {
-let download = window().fetch_with_str(path);
-async move {
-let response: web_sys::Response = download.await.map_err(|_| None)?.unchecked_into();
-let text = async { Some(&response).filter(|it| it.ok())?.text().ok()?.await.ok()?.as_string() };
-text.await.ok_or(Some(response.status()))
-}
+    let download = window().fetch_with_str(path);
+    async move {
+        let response: web_sys::Response = download.await.map_err(|_| None)?.unchecked_into();
+        let text =
+            async { Some(&response).filter(|it| it.ok())?.text().ok()?.await.ok()?.as_string() };
+        text.await.ok_or(Some(response.status()))
+    }
 }
 pub fn chosen_file(input: &HtmlInputElement) -> Option<File> {
     let file = input.files()?.get(0);

@@ -26,9 +26,9 @@ pub async fn fetch_lesson(name: &str) -> Result<Vec<Page>, &'static str> {
         return Err(MISSING);
     }
     let text = super::fetch(&format!("./lessons/{name}.json")).await;
-let text = text.map_err(|status| if status == Some(404) { MISSING } else { FAILED })?;
-let pages: Option<Vec<Page>> = serde_json::from_str(&text).ok();
-pages.filter(|pages| !pages.is_empty()).ok_or(FAILED)
+    let text = text.map_err(|status| if status == Some(404) { MISSING } else { FAILED })?;
+    let pages: Option<Vec<Page>> = serde_json::from_str(&text).ok();
+    pages.filter(|pages| !pages.is_empty()).ok_or(FAILED)
 }
 
 /// Opens a lesson's scenario, with its results hidden.

@@ -53,9 +53,18 @@ pub fn track(app: App, slot: Slot, id: String) -> AnyView {
                 (["flip", "flip shortcut"][flip.average], format!("{}%", share(flip.at)));
             view! { <span class=class style:left=left title=report::flip(scenario, &flip) on:click=move |_| go_to(app, slot, flip.at) /> }
         };
+        // The winner's marker says in shape what its stretch says in colour.
+        let badge = |it: &Stretch| {
+            let (from, to) = (share(it.from), share(it.to));
+            let badge = super::marker(app, it.winner.filter(|_| to - from > 4.0)?);
+            Some(
+                view! { <span class="badge" style:left=format!("{}%", from.midpoint(to))>{badge}</span> },
+            )
+        };
+        let badges: Vec<_> = sweep.stretches[0].iter().filter_map(badge).collect();
         let stretches: Vec<_> =
             reversals.chain(sweep.stretches[0].iter().filter_map(winner)).collect();
-        Some((stretches, sweep.flips().into_iter().map(mark).collect_view()))
+        Some((stretches, badges, sweep.flips().into_iter().map(mark).collect_view()))
     };
     view! {
         <div class="track" class:outdated=is_stale aria-hidden="true">{parts}</div>

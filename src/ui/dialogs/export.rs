@@ -4,10 +4,9 @@ use leptos::prelude::*;
 
 use super::tile;
 use crate::export::Kind;
-use crate::scenario::Place;
 use crate::scenario::edit::Slot;
 use crate::ui::controls::{field, select, when};
-use crate::ui::state::{App, describe, memo};
+use crate::ui::state::{App, explain, memo};
 
 pub fn export(app: App) -> AnyView {
     let planning = &app.planning;
@@ -49,12 +48,7 @@ pub fn export(app: App) -> AnyView {
         }
         .into_any()
     };
-    let refusal = move || {
-        planning
-            .refusal
-            .get()
-            .map(|fault| describe(&app.draft.get(), &fault, &Place::default()) + ".")
-    };
+    let refusal = move || planning.refusal.get().map(|fault| explain(&app.draft.get(), &fault));
     view! {
         <h3>"For the protocol"</h3>
         {file("Report", "A page to print: methods, designs, scores, sample sizes, checks, figures and the link", Kind::Report.into())}

@@ -47,7 +47,8 @@ async fn download() -> Option<Vec<Shelved>> {
         file: String,
         group: String,
     }
-    let index: Vec<Listed> = serde_json::from_str(&fetch("./gallery/index.json").await.ok()?).ok()?;
+    let index: Vec<Listed> =
+        serde_json::from_str(&fetch("./gallery/index.json").await.ok()?).ok()?;
     let downloads: Vec<_> =
         index.iter().map(|it| fetch(&format!("./gallery/{}", it.file))).collect();
     let mut models = Vec::new();

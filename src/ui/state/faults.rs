@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::memo;
+use crate::report;
 use crate::scenario::{Fault, Place, Scenario};
 
 /// A pasted table can have a fault in every row; the first ones are enough to act on.
@@ -48,6 +49,11 @@ impl Faults {
             self.all.with(|faults| faults.iter().filter(mine).cloned().collect())
         })
     }
+}
+
+/// A fault as a sentence of its own.
+pub fn explain(scenario: &Scenario, fault: &Fault) -> String {
+    report::sentence(&describe(scenario, fault, &Place::default()))
 }
 
 /// A fault in words, with its path below `within`: "Design B, points, row 4, column 1: …".

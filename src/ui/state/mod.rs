@@ -12,7 +12,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 pub use exploring::{Exploring, Found, Section};
-pub use faults::{Faults, describe};
+pub use faults::{Faults, describe, explain};
 pub use planning::{Dialog, Planning, Read, Shelved};
 pub use results::{Checked, Explained, Results, Scored};
 pub use searching::{Order, Pursuit, Searching};

@@ -5,11 +5,11 @@ use leptos::prelude::*;
 use super::{design_heading, table};
 use crate::plot;
 use crate::report::precision as words;
+use crate::scenario::Family;
 use crate::scenario::edit::{Noise, Slot};
-use crate::scenario::{Family, Place};
 use crate::study::{Goal, Obstacle, Precision, Wish};
 use crate::ui::controls::{button, field, figure, select, switch, text_box, when};
-use crate::ui::state::{App, Dialog, Tab, describe, memo};
+use crate::ui::state::{App, Dialog, Tab, explain, memo};
 
 fn with_goal<T>(app: App, read: impl FnOnce(&Goal, &Precision) -> T) -> Option<T> {
     let found = app.planning.precision.get()?;
@@ -24,15 +24,8 @@ fn obstacle(app: App) -> Option<Obstacle> {
 /// The finding and the questions behind it, which stay bright while the draft is wrong.
 pub fn precision_lead(app: App) -> AnyView {
     let sentences = memo(move || {
-        let fault = || {
-            Some(
-                describe(
-                    &app.draft.get_untracked(),
-                    app.results.faults.all.get().first()?,
-                    &Place::default(),
-                ) + ".",
-            )
-        };
+        let fault =
+            || Some(explain(&app.draft.get_untracked(), app.results.faults.all.get().first()?));
         let two = |first: &str, second: &str| [first.to_owned(), second.to_owned()];
         match (app.results.failure.get().map(String::from).or_else(fault), obstacle(app)) {
             (Some(fault), _) => two("There is no sample size yet.", &fault),

@@ -5,9 +5,9 @@ use leptos::prelude::*;
 use super::checks::{overall, remark, summaries};
 use crate::analysis::{Remark, Rule, Verdict};
 use crate::report;
-use crate::scenario::{Place, limits};
+use crate::scenario::limits;
 use crate::ui::controls::{Icon, button, each, icon, when};
-use crate::ui::state::{App, Tab, describe, memo};
+use crate::ui::state::{App, Tab, explain, memo};
 
 /// Each step multiplies the work, so there must be a last one.
 const MOST_EFFORT: u8 = 4;
@@ -64,13 +64,13 @@ fn obstacle(app: App) -> Option<AnyView> {
     let halt = app.results.is_halted().then_some("Scoring was stopped, so nothing here is final.");
     let text = halt.or(app.results.failure.get()).map(String::from).or_else(|| {
         let faults = app.results.faults.all.get();
-        let first = describe(&app.draft.get_untracked(), faults.first()?, &Place::default());
+        let first = explain(&app.draft.get_untracked(), faults.first()?);
         let more = if faults.len() > 1 {
             format!(" ({} more to mend.)", faults.len() - 1)
         } else {
             String::new()
         };
-        Some(format!("{}.{more}", first.trim_end_matches('.')).replace("?.", "?"))
+        Some(first + &more)
     })?;
     Some(view! { <p class="warning">{icon(Icon::Warning)} <span>{text}</span></p> }.into_any())
 }

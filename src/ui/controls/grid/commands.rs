@@ -30,6 +30,10 @@ impl Grid {
         let (row, column) = self.corners()[1];
         // Once the box has moved, and any new rows exist.
         queue_microtask(move || {
+            // Only a box that takes the focus afresh is scrolled into the window.
+            if corners[0] == corners[1] {
+                let _ = input.blur();
+            }
             let _ = input.focus();
             input.select();
             let top = row as i32 * ROW_HEIGHT;

@@ -110,4 +110,3 @@ fn source(app: App, purpose: Memo<Purpose>) -> AnyView {
 fn part<T: Default + PartialEq + Send + Sync + 'static>(app: App, of: fn(&Read) -> T) -> Memo<T> {
     memo(move || app.planning.read.get().map(|read| of(&read)).unwrap_or_default())
 }
-

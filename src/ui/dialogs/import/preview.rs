@@ -143,4 +143,3 @@ fn column(app: App, columns: Memo<Vec<Column>>, index: Memo<usize>) -> AnyView {
     }
     .into_any()
 }
-

@@ -11,11 +11,11 @@ use leptos::prelude::*;
 
 use super::sections::folded;
 use crate::report;
-use crate::scenario::{Design, Fault, Place, Scenario, limits};
+use crate::scenario::{Design, Fault, Scenario, limits};
 use crate::search::{Answer, Question};
 use crate::ui::controls::{button, switch, when};
 use crate::ui::examples;
-use crate::ui::state::{App, Pursuit, Section, Tab, describe, memo};
+use crate::ui::state::{App, Pursuit, Section, Tab, explain, memo};
 
 pub use by_hand::by_hand;
 pub use optimum::{certificate, lead};
@@ -93,7 +93,7 @@ fn refusal(pursuit: &Pursuit) -> Option<&Fault> {
 }
 
 fn refusal_text(pursuit: &Arc<Pursuit>) -> Option<String> {
-    Some(format!("{}.", describe(&pursuit.order.scenario, refusal(pursuit)?, &Place::default())))
+    Some(explain(&pursuit.order.scenario, refusal(pursuit)?))
 }
 
 /// A design's points under `title`, and the button that adds it to the comparison.
