@@ -4,7 +4,7 @@ use super::html::Html;
 use super::{Findings, Request, methods};
 use crate::plot::{self, Curves};
 use crate::problem::Problem;
-use crate::report::{self, number};
+use crate::report;
 use crate::scenario::edit::Sheet;
 use crate::scenario::{Model, Scenario};
 use crate::{search, study};
@@ -145,11 +145,11 @@ fn prior(html: &mut Html, scenario: &Scenario, problem: &Problem) {
     html.text("h2", "Prior");
     let rows = scenario.parameters.iter().zip(&problem.parameters.marginals).enumerate().map(
         |(i, (parameter, prior))| {
-            let [low, high] = [0.05, 0.95].map(|p| number(prior.quantile(p)));
+            let [mean, low, high] = plot::prior_figures(prior, 90);
             vec![
                 plot::parameter_title(parameter),
                 methods::prior(scenario, i),
-                number(prior.mean()),
+                mean,
                 format!("{low} to {high}"),
             ]
         },

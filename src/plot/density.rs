@@ -15,11 +15,18 @@ fn interval(prior: &Distribution, percent: u8) -> [f64; 2] {
     [-1.0, 1.0].map(|side| prior.quantile(0.5 + side * f64::from(percent) / 200.0))
 }
 
-pub fn prior_summary(prior: &Distribution, percent: u8) -> String {
-    let ([low, high], mean) = (interval(prior, percent).map(number), number(prior.mean()));
-    format!("mean {mean}, {percent}% from {low} to {high}")
+/// The mean, then the ends of the central interval. One that only rounding keeps from 0 is 0.
+pub fn prior_figures(prior: &Distribution, percent: u8) -> [String; 3] {
+    let [low, high] = interval(prior, percent);
+    let can_be_zero = prior.bulk()[0] < 0.0;
+    [prior.mean(), low, high]
+        .map(|x| number(if can_be_zero && x.abs() < 1e-9 * (high - low) { 0.0 } else { x }))
 }
 
+pub fn prior_summary(prior: &Distribution, percent: u8) -> String {
+    let [mean, low, high] = prior_figures(prior, percent);
+    format!("mean {mean}, {percent}% from {low} to {high}")
+}
 /// The central `percent` is shaded.
 pub fn density(size: Point, prior: &Distribution, track: Track, percent: u8) -> Drawing {
     let x = Axis {

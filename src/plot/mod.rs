@@ -29,7 +29,7 @@ pub use axis::Axis;
 pub use chord::chord;
 pub use crossing::{can_draw_crossing, crossing};
 pub use curves::{Curves, parameter_title};
-pub use density::{density, histogram, prior_summary};
+pub use density::{density, histogram, prior_figures, prior_summary};
 pub use drawing::{Drawing, Point, Readout};
 pub use ellipses::Ellipses;
 pub use factor::FactorScale;

@@ -2,10 +2,15 @@
 
 use priorwise::{
     analysis::{self, Finding, explore},
+    plot,
     problem::Problem,
     report,
-    scenario::{Scenario, edit::Tracks, link},
-    search,
+    scenario::{
+        Scenario,
+        edit::{Terms, Tracks},
+        link,
+    },
+    search, study,
 };
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -16,6 +21,7 @@ pub fn scenario(scenario: Scenario) -> bool {
     let json = scenario.to_json();
     assert_eq!(link::decode(&link::fragment(&scenario)).unwrap().to_json(), json);
     let is_valid = view(&scenario, &Tracks::default(), Vec::new());
+    plan(&scenario);
     search(scenario);
     is_valid
 }
@@ -24,7 +30,10 @@ pub fn scenario(scenario: Scenario) -> bool {
 pub fn view(scenario: &Scenario, tracks: &Tracks, along: Vec<String>) -> bool {
     // The editors show even an invalid draft.
     let tracks = tracks.fitted(scenario);
-    scenario.sliders().into_iter().for_each(|it| drop((it.title(scenario), it.read(scenario))));
+    tracks
+        .sliders(scenario)
+        .into_iter()
+        .for_each(|it| drop((it.title(scenario), it.read(scenario))));
     drop((scenario.unused_names(), scenario.table_cells(), scenario.prior_table()));
     if let Err(faults) = Problem::new(scenario) {
         assert!(faults.first().is_some_and(|fault| !fault.cause.is_empty()));
@@ -75,8 +84,19 @@ fn compare(scenario: &Scenario, tracks: &Tracks) {
     }
 }
 
+fn plan(scenario: &Scenario) {
+    for terms in [Terms::USUAL, Terms::Moments] {
+        scenario.clone().state(0, terms, &scenario.statement(0, terms));
+    }
+    let mut job = study::Job::new(0, scenario.clone());
+    if let Some(Ok(precision)) = (0..STEPS).find_map(|_| posted(job.step()).findings.pop()) {
+        let goal = study::Wish::default().goal(scenario, &precision).unwrap();
+        drop((report::precision::table(&goal, &precision), plot::precision((600.0, 300.0), &goal)));
+    }
+}
+
 fn search(scenario: Scenario) {
-    drop(posted(search::responses(&scenario)));
+    drop(posted(search::responses(&scenario.covering_designs(), Some(0))));
     let question = search::Question::Optimum { plot: true };
     let request = search::Request { id: 0, scenario: scenario.clone(), effort: 0, question };
     let mut job = search::Job::new(request);

@@ -11,7 +11,7 @@ mod points;
 mod priors;
 mod settings;
 
-use leptos::prelude::*;
+use leptos::{html, prelude::*};
 
 pub use fan::fan;
 
@@ -26,8 +26,13 @@ pub fn editors(app: App) -> AnyView {
     let has_fan = app.watch(move |draft| {
         !draft.factors().is_empty() && app.results.scores.with(Option::is_some)
     });
+    let pane = NodeRef::<html::Div>::new();
+    Effect::new(move || {
+        app.opened.track();
+        pane.get_untracked().inspect(|pane| pane.set_scroll_top(0));
+    });
     view! {
-        <div class="editors">
+        <div class="editors" node_ref=pane>
             <section class="priors" aria-label="Prior">{priors::priors(app, Some(when(has_fan, move || later(app, Part::Fan))))}</section>
             <section class="designs" aria-label="Designs">{designs::designs(app)}</section>
             <section class="settings" aria-label="Model and settings">
