@@ -63,9 +63,12 @@ fn every_command_succeeds() {
 #[test]
 fn every_link_has_its_file_and_heading() {
     for (page, text) in pages() {
-        let targets = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
-        for target in
-            targets.filter(|target| !target.contains("://") && target.contains(['.', '#', '-']))
+        let prose: String = text.split('`').step_by(2).collect();
+        for target in prose
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once(')')?.0))
+            .filter(|it| !it.contains("://"))
         {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
             let path = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
