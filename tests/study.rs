@@ -134,3 +134,25 @@ fn a_wrong_wish_names_its_cause() {
     assert!(wish.percent().unwrap_err().contains("from 1 to 99"));
     assert!(wish.runs().unwrap_err().contains("whole number"));
 }
+
+#[test]
+fn a_cv_needs_a_mean_above_zero() {
+    let with_cv = |points: Value| {
+        let model = json!({"formula": "b*x", "family": "normal", "sd": "0.1*mean"});
+        precision(&scenario(
+            model,
+            &[("b", fixed(3.0))],
+            json!({"designs": [{"name": "A", "points": points}]}),
+        ))
+    };
+    // The mean tells 1/CV² about log b, and the scatter tells 2 more.
+    assert_near(
+        with_cv(json!([[2]])).unwrap().quantities[0].errors[0][1].at(50, 1.0),
+        102f64.powf(-0.5),
+        1e-9,
+    );
+    assert_eq!(
+        with_cv(json!([[0], [2]])),
+        Err(Obstacle::Undefined { design: "A".into(), sd_follows_mean: true })
+    );
+}

@@ -106,7 +106,9 @@ fn precision(html: &mut Html, Request { scenario, wish, .. }: &Request) {
     html.text("h2", "Precision and sample size");
     let precision = match study::precision(scenario) {
         Ok(precision) => precision,
-        Err(obstacle) => return html.text("p", report::precision::obstacle(&obstacle)),
+        Err(obstacle) => {
+            return html.text("p", report::precision::obstacle(&obstacle).join(" ").trim_end());
+        }
     };
     match wish.goal(scenario, &precision) {
         Ok(goal) => {

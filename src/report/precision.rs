@@ -7,17 +7,28 @@ use crate::study::{Goal, Obstacle, Percentiles, Precision, Quantity};
 pub const CAVEAT: &str = "These are large-sample approximations for independent runs, with each \
                           design keeping its proportions. Ranges hold the middle 90% of the prior.";
 
-pub fn obstacle(obstacle: &Obstacle) -> &'static str {
-    match obstacle {
-        Obstacle::Invalid(_) => "Standard errors need a valid scenario.",
-        Obstacle::NoRegression => {
-            "Standard errors need a regression model, whose runs can be counted."
+/// What stands in the way, and what to do about it.
+pub fn obstacle(obstacle: &Obstacle) -> [String; 2] {
+    let (need, remedy) = match obstacle {
+        Obstacle::Invalid(_) => ("a valid scenario", ""),
+        Obstacle::NoRegression => ("a regression model, whose runs can be counted", ""),
+        Obstacle::NoDesigns => ("a design", "Add or import one."),
+        Obstacle::NoSd => ("the residual SD or CV of one response", ""),
+        Obstacle::Undefined { design, sd_follows_mean } => {
+            let remedy = match sd_follows_mean {
+                true => {
+                    "A CV needs a mean above zero. Remove any point where it is not, such as time 0, or give an SD."
+                }
+                false => "The Support check says where, and why.",
+            };
+            return [
+                format!("There are no standard errors, since the model is undefined for {design}."),
+                remedy.into(),
+            ];
         }
-        Obstacle::NoDesigns => "Standard errors need a design.",
-        Obstacle::NoSd => "Standard errors need the residual SD or CV of one response.",
-    }
+    };
+    [format!("Standard errors need {need}."), remedy.into()]
 }
-
 pub fn measure(relative: bool) -> &'static str {
     if relative { "relative standard error" } else { "standard error" }
 }

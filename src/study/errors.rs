@@ -12,6 +12,7 @@ use crate::integral::{Care, Evaluator, Status};
 use crate::number::column::BLOCK;
 use crate::prior::{Nodes, Space};
 use crate::problem::Problem;
+use crate::scenario::edit::Slot;
 use crate::scenario::{
     Criterion, CriterionKind, Design, Family, Formula, Model, Scale, Scenario, Target,
 };
@@ -37,8 +38,9 @@ impl Job {
     pub fn step(&mut self) -> Response<Result<Precision, Obstacle>> {
         let (finding, last) = match &mut self.survey {
             Ok(survey) => match survey.advance() {
-                Some(precision) => (Some(Ok(precision)), !survey.look_closer()),
-                None => (None, false),
+                Ok(Some(precision)) => (Some(Ok(precision)), !survey.look_closer()),
+                Ok(None) => (None, false),
+                Err(obstacle) => (Some(Err(obstacle)), true),
             },
             Err(obstacle) => (Some(Err(obstacle.clone())), true),
         };
@@ -117,14 +119,12 @@ impl Survey {
     }
 
     /// Does a step's work, and gives the result once every quantity has been seen.
-    fn advance(&mut self) -> Option<Precision> {
+    fn advance(&mut self) -> Result<Option<Precision>, Obstacle> {
         let until = self.work + STEP;
         while self.work < until {
             let Some(target) = self.targets.get(self.done.len()) else {
-                return Some(Precision {
-                    quantities: std::mem::take(&mut self.done),
-                    nodes: self.weights.len(),
-                });
+                let quantities = std::mem::take(&mut self.done);
+                return Ok(Some(Precision { quantities, nodes: self.weights.len() }));
             };
             let mut pass = self.current.take().unwrap_or_else(|| self.begin(target));
             let (design, nodes) =
@@ -132,7 +132,15 @@ impl Survey {
             // Once a flaw has been confirmed a few times, confirming it again only costs time.
             let trust_flaws =
                 pass.variances.iter().take(BLOCK).filter(|it| it.is_nan()).count() >= 32;
-            let utilities = evaluate(&mut pass.evaluator, design, &self.space, nodes, trust_flaws);
+            let (utilities, is_undefined) =
+                evaluate(&mut pass.evaluator, design, &self.space, nodes, trust_flaws);
+            if is_undefined {
+                let sd_follows_mean = Slot::Sd.read(&self.scenario).contains("mean");
+                return Err(Obstacle::Undefined {
+                    design: self.scenario.designs[design].name.clone(),
+                    sd_follows_mean,
+                });
+            }
             pass.variances.extend(utilities.into_iter().map(|utility| -utility));
             self.work += std::mem::take(&mut pass.evaluator.work);
             if pass.variances.len() == self.weights.len() {
@@ -151,7 +159,7 @@ impl Survey {
                 false => self.current = Some(pass),
             }
         }
-        None
+        Ok(None)
     }
 
     fn begin(&self, target: &Target) -> Pass {
@@ -182,7 +190,7 @@ impl Survey {
             values: self
                 .blocks
                 .iter()
-                .flat_map(|nodes| evaluate(&mut value, 0, &self.space, nodes, true))
+                .flat_map(|nodes| evaluate(&mut value, 0, &self.space, nodes, true).0)
                 .collect(),
             variances: Vec::new(),
         }
@@ -211,20 +219,20 @@ pub fn names(scenario: &Scenario) -> Vec<String> {
     quantities(scenario).iter().map(name).collect()
 }
 
-/// NaN where there is no finite utility.
+/// The utilities, NaN where there is no finite one, and whether any is undefined.
 fn evaluate(
     evaluator: &mut Evaluator,
     design: usize,
     space: &Space,
     nodes: &Nodes,
     trust_flaws: bool,
-) -> Vec<f64> {
+) -> (Vec<f64>, bool) {
     let care = Care { allowed: 1e-5, trust_flaws, weights: &[] };
     let values = evaluator.evaluate(design, space, nodes, &Default::default(), care);
     let utility = |lane: usize| {
         if values.status[lane] == Status::Regular { values.utility[lane] } else { f64::NAN }
     };
-    (0..nodes.len).map(utility).collect()
+    ((0..nodes.len).map(utility).collect(), values.status[..nodes.len].contains(&Status::Undefined))
 }
 
 fn percentiles(mut errors: Vec<f64>, weights: &[f64]) -> Percentiles {

@@ -47,4 +47,9 @@ pub enum Obstacle {
     NoDesigns,
     /// The default SD of 1 ranks designs as well as any other, but says nothing of a real study.
     NoSd,
+    /// The model is invalid for the design of this name, somewhere in the prior.
+    Undefined {
+        design: String,
+        sd_follows_mean: bool,
+    },
 }

@@ -33,7 +33,7 @@ pub fn precision_lead(app: App) -> AnyView {
                 "First, how much does one response vary?",
                 "Enter the residual SD, or the CV, from earlier work. Every standard error depends on it.",
             ),
-            (_, Some(other)) => two(words::obstacle(&other), ""),
+            (_, Some(other)) => words::obstacle(&other),
             _ if app.planning.precision.with(Option::is_none) => two("Working it out…", ""),
             _ => with_goal(app, |goal, _| words::sentences(goal))
                 .unwrap_or(two("There is no sample size yet.", "Mend the entry below.")),
