@@ -327,6 +327,7 @@ fn impossible_requests_name_the_conflict() {
         (json!({"constraints": ["x > 0.5", "x < 0"]}), "search.constraints[1]: no point"),
         (json!({"constraints": ["a < 1"]}), "search.constraints[0]: unknown name"),
         (json!({"constraints": ["x = 1"]}), "search.constraints[0]: write an inequality"),
+        (json!({"constraints": vec!["x < 1"; 1001]}), "search.constraints: past the limit"),
     ];
     for (search, words) in cases {
         let scenario = linear(QUADRATIC, -1.0, 1.0).with("/search", search);

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     integral::Integrand,
-    number::{column::BLOCK, normal},
+    number::{column::BLOCK, normal, sort_by},
     prior::{Atoms, Axis, Continuous, Nodes, Space},
 };
 
@@ -80,7 +80,7 @@ impl Curves {
         let (index, parameter) = (self.panel.leader.len(), self.panel.parameter);
         let mut utilities = Utilities::new(self.panel.curves.len());
         let mut weights: Vec<f64> = self.others.iter().map(|(_, weight)| *weight).collect();
-        let most = (BIN_WORK / integrand.cost()).clamp(256, 4096) as usize;
+        let most = (BIN_WORK / integrand.cost()).clamp(256, 1024) as usize;
         let mut scratch = self.space.nodes();
         let mut evaluate = |points: Vec<Vec<f64>>| {
             for block in points.chunks(BLOCK) {
@@ -169,7 +169,7 @@ fn grid(prior: &Continuous, window: Option<[f64; 2]>, count: usize, panel: &mut 
                 .filter(|x| (low..=high).contains(x)),
         );
     }
-    panel.x.sort_by(f64::total_cmp);
+    sort_by(&mut panel.x, |x| *x);
     let density = |x: &f64| prior.density(*x) * if panel.logarithmic { *x } else { 1.0 };
     panel.prior = panel.x.iter().map(|x| density(x).min(1e300)).collect();
 }
@@ -183,7 +183,7 @@ fn bin(atoms: &Atoms, panel: &mut Panel) -> Vec<Vec<usize>> {
         .expect("the axis holds the parameter");
     let value = |atom: usize| atoms.row(atom)[column];
     let mut order: Vec<usize> = (0..atoms.shares.len()).collect();
-    order.sort_by(|a, b| value(*a).total_cmp(&value(*b)));
+    sort_by(&mut order, |atom| value(*atom));
     let mut bins: Vec<Vec<usize>> =
         order.chunk_by(|a, b| value(*a) == value(*b)).map(<[_]>::to_vec).collect();
     let mass = |bin: &[usize]| bin.iter().map(|atom| atoms.shares[*atom]).sum::<f64>();

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::{sample, scoring::Scoring};
-use crate::{model::packed, scenario::CriterionKind};
+use crate::{model::packed, number::sort_by, scenario::CriterionKind};
 
 /// How many points stand for a prior in a figure, and in a sum written out.
 const SHOWN: usize = 16;
@@ -67,7 +67,7 @@ impl Scoring {
         let mut columns: Vec<usize> =
             space.axes.iter().flat_map(|axis| axis.columns()).copied().collect();
         columns.retain(|i| *i < marginals.len());
-        columns.sort_unstable();
+        sort_by(&mut columns, |column| *column as f64);
         let point = |(point, weight): (Vec<f64>, f64)| {
             let theta = space.theta(&point);
             let designs = problem.designs.iter().map(|design| {
@@ -85,7 +85,7 @@ impl Scoring {
         let mut points: Vec<PriorPoint> =
             sample::points(space, None, count).into_iter().map(point).collect();
         if space.dimension() > 0 {
-            points.sort_by(|a, b| a.theta[0].1.total_cmp(&b.theta[0].1));
+            sort_by(&mut points, |point| point.theta[0].1);
         }
         points
     }
@@ -119,7 +119,7 @@ impl Scoring {
 
     fn criterion_curve(&self, mut values: Vec<f64>) -> Vec<(f64, f64)> {
         values.retain(|value| (1e-290..1e290).contains(value));
-        values.sort_by(f64::total_cmp);
+        sort_by(&mut values, |value| *value);
         let (Some(least), Some(most), 1) =
             (values.first(), values.last(), self.problem.criterion.order())
         else {

@@ -15,6 +15,9 @@ pub(super) const STEP: u64 = 2_000_000;
 /// work has grown as much as it was.
 const FIRST_SHOWING: u64 = 2_000_000;
 
+/// With a prescribed number of nodes the last scores are the ones wanted, so fewer are shown on the way.
+const PAUSE: u64 = 50_000_000;
+
 pub struct Job {
     id: u32,
     state: Result<Analysis, Vec<Fault>>,
@@ -127,7 +130,8 @@ impl Analysis {
         } else {
             provisional?
         };
-        self.next_showing = 2 * self.scoring.work();
+        let is_prescribed = self.scoring.problem.plan.nodes.is_some();
+        self.next_showing = 2 * self.scoring.work() + if is_prescribed { PAUSE } else { 0 };
         self.shown = Some(comparison.clone());
         Some(Finding::Scores(comparison))
     }

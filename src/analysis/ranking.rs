@@ -1,6 +1,7 @@
 //! Who beats whom. A design beats another only by more than the error of their paired difference.
 
 use super::{Ranking, Score, Verdict, paired::Paired, scoring::Scoring};
+use crate::number::sort_by;
 
 /// A lead or an error this small, relative to the scale, is rounding.
 const ROUNDING: f64 = 1e-12;
@@ -53,6 +54,6 @@ impl Scoring {
 pub fn descending(scores: &[Paired]) -> Vec<&Paired> {
     let mut finite: Vec<_> =
         scores.iter().filter_map(|paired| Some((paired.score.value()?, paired))).collect();
-    finite.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sort_by(&mut finite, |(value, _)| -value);
     finite.into_iter().map(|(_, paired)| paired).collect()
 }

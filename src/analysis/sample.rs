@@ -3,7 +3,7 @@
 
 use crate::{
     integral::{Care, Integrand, Status, scrambled_sobol},
-    number::{column::BLOCK, normal},
+    number::{ascending, column::BLOCK, normal},
     prior::{Axis, Nodes, Space},
 };
 
@@ -84,19 +84,34 @@ impl Utilities {
 
 /// Weighted quantiles, at ascending probabilities. NaN counts as the worst value.
 pub fn quantiles(values: &[f64], weights: &[f64], probabilities: &[f64]) -> Vec<f64> {
-    let worst_first = |value: &f64| if value.is_nan() { f64::NEG_INFINITY } else { *value };
-    let mut sorted: Vec<(f64, f64)> =
-        values.iter().map(worst_first).zip(weights.iter().copied()).collect();
-    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (total, mut mass, mut index) = (weights.iter().sum::<f64>(), sorted[0].1, 0);
-    let quantile = |p: &f64| {
-        while mass < p * total * (1.0 - 1e-12) && index + 1 < sorted.len() {
-            index += 1;
-            mass += sorted[index].1;
-        }
-        sorted[index].0
-    };
-    probabilities.iter().map(quantile).collect()
+    Sorted::new(values).quantiles(weights, probabilities)
+}
+
+/// Values in order, for quantiles under several sets of weights.
+pub struct Sorted {
+    values: Vec<f64>,
+    order: Vec<usize>,
+}
+
+impl Sorted {
+    pub fn new(values: &[f64]) -> Self {
+        let worst_first = |value: &f64| if value.is_nan() { f64::NEG_INFINITY } else { *value };
+        let values: Vec<f64> = values.iter().map(worst_first).collect();
+        Self { order: ascending(&values), values }
+    }
+
+    pub fn quantiles(&self, weights: &[f64], probabilities: &[f64]) -> Vec<f64> {
+        let Self { values, order } = self;
+        let (total, mut mass, mut rank) = (weights.iter().sum::<f64>(), weights[order[0]], 0);
+        let quantile = |p: &f64| {
+            while mass < p * total * (1.0 - 1e-12) && rank + 1 < order.len() {
+                rank += 1;
+                mass += weights[order[rank]];
+            }
+            values[order[rank]]
+        };
+        probabilities.iter().map(quantile).collect()
+    }
 }
 
 /// The designs that share the highest utility; none if no utility is finite.

@@ -1,6 +1,6 @@
 //! The three scores of each design, refined round by round.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     Estimate, Rule, Score,
@@ -29,7 +29,7 @@ pub struct Scoring {
     /// The parameters'.
     names: Vec<String>,
     /// By design and kind of trouble.
-    masses: Option<HashMap<(usize, usize), f64>>,
+    masses: Option<Vec<[Option<f64>; 4]>>,
 }
 
 impl Scoring {
@@ -37,7 +37,7 @@ impl Scoring {
         let mut scoring = Self::of_averages(scenario, effort)?;
         let designs = 0..scoring.problem.designs.len();
         scoring.local = designs.filter_map(|design| local(&scoring.problem, design)).collect();
-        scoring.masses = Some(HashMap::new());
+        scoring.masses = Some(vec![[None; 4]; scoring.problem.designs.len()]);
         scoring.integrator.share(scenario);
         Ok(scoring)
     }
@@ -69,6 +69,7 @@ impl Scoring {
         }
         self.settled
     }
+
     /// Does one block. True when that completes a round and brings the scores up to date; the
     /// caller then reads what it wants and calls [`Self::plan`].
     pub fn advance(&mut self) -> bool {
@@ -92,13 +93,13 @@ impl Scoring {
             let estimate = paired.score.estimate()?;
             let tolerance =
                 self.integrator.tolerance * paired.scale.min(estimate.value.abs().max(1.0));
-            let floor = || paired.rounding + self.integrator.error(&paired.of).1;
-            let is_unmet = estimate.error > tolerance && estimate.error > 2.0 * floor();
+            let floor = (estimate.error > tolerance)
+                .then(|| paired.rounding + self.integrator.error(&paired.of).1)?;
             // A hopeless goal must not take all the work from the others.
-            is_unmet.then(|| Goal {
+            (estimate.error > 2.0 * floor).then(|| Goal {
                 of: paired.of.clone(),
                 scale: paired.scale,
-                tolerance: tolerance.max(floor()).max(estimate.error / 1e3),
+                tolerance: tolerance.max(floor).max(estimate.error / 1e3),
             })
         };
         let goals: Vec<Goal> = self
@@ -117,6 +118,7 @@ impl Scoring {
             }
         }
     }
+
     /// `a` less `b`, if both are finite.
     pub fn difference(&self, a: &Paired, b: &Paired) -> Option<Estimate> {
         let value = a.score.value()? - b.score.value()?;
@@ -239,7 +241,7 @@ impl Scoring {
         };
         let prior_mass = match &mut self.masses {
             Some(masses) if self.integrator.rule != Rule::ExactSum => {
-                *masses.entry((design, status as usize)).or_insert_with(|| {
+                *masses[design][status as usize].get_or_insert_with(|| {
                     troubled_mass(&mut self.integrator.integrand, design, status, &witnesses)
                 })
             }

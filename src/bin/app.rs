@@ -1,5 +1,11 @@
-//! The page.
+//! The page, and the workers that score for it. They are one program, since they share much code.
 
-fn main() {
+use priorwise::protocol::{serve, worker::Task};
+
+fn main() -> Result<(), wasm_bindgen::JsValue> {
+    if web_sys::window().is_none() {
+        return serve::<Task>();
+    }
     priorwise::ui::mount();
+    Ok(())
 }

@@ -158,27 +158,37 @@ impl Inverse {
 pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
     let Inverse { order, factor, root, error } = out;
     for i in 0..*order {
-        for j in 0..=i {
+        for j in 0..i + 1 {
             let (entry, other) = split(factor, packed(i, j));
-            let (entry, cell) = (&mut entry[..len], &m.matrix[packed(i, j)]);
-            entry.copy_from_slice(&cell[..len]);
+            let cell = &m.matrix[packed(i, j)];
+            if j == 0 {
+                sweep!(at in len => at.set(entry, at.of(cell)));
+            }
             for k in 0..j {
-                update(entry, other(packed(i, k)), other(packed(j, k)), |rest, a, b| rest - a * b);
+                let (a, b) = (other(packed(i, k)), other(packed(j, k)));
+                match k {
+                    0 => sweep!(at in len => at.set(entry, at.of(cell) - at.of(a) * at.of(b))),
+                    _ => sweep!(at in len => at.add(entry, -(at.of(a) * at.of(b)))),
+                }
             }
             if i == j {
-                sweep!(at in len => at.set(entry, 1.0 / at.of(entry).sqrt()));
+                update(&mut entry[..len], cell, cell, |pivot, _, _| 1.0 / pivot.sqrt());
             } else {
-                update(entry, other(packed(j, j)), other(packed(j, j)), |rest, r, _| rest * r);
+                let reciprocal = other(packed(j, j));
+                update(&mut entry[..len], reciprocal, reciprocal, |rest, r, _| rest * r);
             }
         }
     }
     // Rounding moves entry (i, j) by about ε√(MᵢᵢMⱼⱼ), so the error is ε Σ Mⱼⱼ (M⁻¹)ⱼⱼ.
-    let error = &mut error[..len];
-    error.copy_from_slice(&m.doubt[..len]);
+    *error = m.doubt;
+    let variance = &mut [0.0; BLOCK];
     for j in 0..*order {
-        let (variance, pivot) = (&mut [0.0; BLOCK], &factor[packed(j, j)]);
-        root[packed(j, j)][..len].copy_from_slice(&pivot[..len]);
-        update(&mut variance[..len], pivot, pivot, |_, r, _| r * r);
+        let pivot = &factor[packed(j, j)];
+        let first = &mut root[packed(j, j)];
+        sweep!(at in len => {
+            at.set(first, at.of(pivot));
+            at.set(variance, at.of(pivot) * at.of(pivot))
+        });
         for i in j + 1..*order {
             let (entry, other) = split(root, packed(i, j));
             update(&mut entry[..len], &factor[packed(i, j)], pivot, |_, l, r| l * r);
@@ -200,7 +210,7 @@ pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
             at.set(error, (diagonal.above(SAFE[0]) & diagonal.below(SAFE[1])).select(sum, f64::NAN))
         });
         if any(&m.noise[j][..len], |noise| !noise.equals(0.0)) {
-            update(error, variance, &m.noise[j], |sum, v, noise| {
+            update(&mut error[..len], variance, &m.noise[j], |sum, v, noise| {
                 sum + 2.0 * f64::EPSILON * (v * noise).sqrt()
             });
         }

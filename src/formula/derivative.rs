@@ -44,6 +44,13 @@ impl Graph {
                 let outer = self.unary_slope(operation, a);
                 self.chain(outer, slopes[a.0])
             }
+            // The slope of c + (1 − c)·p in c is 1 − p, which has a form free of cancellation.
+            Step::Binary(Binary::Add, a, b)
+                if let (Self::ONE, other) | (other, Self::ONE) = (slopes[a.0], slopes[b.0])
+                    && let Some(p) = self.negative_of(other) =>
+            {
+                self.complement(p)
+            }
             Step::Binary(operation @ (Binary::Add | Binary::Subtract), a, b) => {
                 self.binary(operation, slopes[a.0], slopes[b.0])
             }
@@ -80,6 +87,18 @@ impl Graph {
                 let (left, right) = (self.chain(of_a, slopes[a.0]), self.chain(of_b, slopes[b.0]));
                 self.add(left, right)
             }
+        }
+    }
+
+    fn negative_of(&self, node: Node) -> Option<Node> {
+        match self.steps[node.0] {
+            Step::Binary(Binary::Multiply, sign, other)
+            | Step::Binary(Binary::Multiply, other, sign)
+                if self.value(sign) == Some(-1.0) =>
+            {
+                Some(other)
+            }
+            _ => None,
         }
     }
 

@@ -138,8 +138,38 @@ impl Graph {
                 let negative = self.negate(inner);
                 self.unary(Unary::Pnorm, negative)
             }
-            _ => self.subtract(Self::ONE, x),
+            _ => match self.above_a_floor(x) {
+                Some((range, share)) => {
+                    let rest = self.complement(share);
+                    self.multiply(range, rest)
+                }
+                None => self.subtract(Self::ONE, x),
+            },
         }
+    }
+
+    /// If `x` is `c + (1 − c)·share`, as in Abbott's formula, the two factors of that product.
+    fn above_a_floor(&mut self, x: Node) -> Option<(Node, Node)> {
+        let Step::Binary(Binary::Add, a, b) = self.steps[x.0] else { return None };
+        [(a, b), (b, a)].into_iter().find_map(|(floor, term)| {
+            let is_range = |node: Node| {
+                let sum = self.value(node).zip(self.value(floor)).map(|(x, y)| x + y);
+                sum == Some(1.0)
+                    || self.steps[node.0] == Step::Binary(Binary::Subtract, Self::ONE, floor)
+            };
+            match self.steps[term.0] {
+                Step::Binary(Binary::Multiply, range, share)
+                | Step::Binary(Binary::Multiply, share, range)
+                    if is_range(range) =>
+                {
+                    Some((range, share))
+                }
+                Step::Binary(Binary::Divide, range, sum) if is_range(range) => {
+                    Some((range, self.divide(Self::ONE, sum)))
+                }
+                _ => None,
+            }
+        })
     }
 
     /// Reads `m·u/(u + c)` as `m · u/(u + c)`, since a share has a derivative free of cancellation.

@@ -131,7 +131,7 @@ impl<'a> Parser<'a> {
 
     fn call(&mut self, name: &str, start: &str) -> Parsed {
         let Some(function) = Function::named(name) else {
-            let hint = match name.to_lowercase() {
+            let hint = match name.to_ascii_lowercase() {
                 lower if Function::named(&lower).is_some() => format!("write {lower}"),
                 _ => format!("to multiply, write {name}*(…)"),
             };

@@ -11,12 +11,15 @@ use crate::number::{
 /// A scale within this range can be applied late without overflow or underflow that matters.
 const MODERATE: Range<f64> = 1e-50..1e50;
 
+/// A scale, and the column that it multiplies.
+type Value = (f64, usize);
+
 /// Working space for [`Tape::run`].
 #[derive(Default)]
 pub struct Registers {
     columns: Vec<Column>,
-    /// Per step, its value as a scale and a column.
-    values: Vec<(f64, usize)>,
+    /// Per step.
+    values: Vec<Value>,
 }
 
 /// A tape's results at one design point, over a block of nodes.
@@ -150,64 +153,64 @@ impl Registers {
         point: &[f64],
         len: usize,
     ) {
+        let (columns, values) = (&mut self.columns[..], &mut self.values[..]);
+        let (slots, all) = (&tape.slots[..], &tape.steps[..]);
         for i in steps {
-            let step = tape.steps[i];
-            self.values[i] = match tape.slots[i] {
-                None => (self.scalar(step, theta, point), ONES),
-                Some(_) if let Some(multiple) = self.multiple(step, len) => multiple,
+            let step = all[i];
+            values[i] = match slots[i] {
+                None => (scalar(step, theta, point, values, &columns[ONES]), ONES),
+                Some(_) if let Some(multiple) = multiple(step, values, columns, len) => multiple,
                 Some(target) => {
-                    let (out, other) = column::split(&mut self.columns, target);
-                    let operand = |Node(step)| {
-                        let (scale, column) = self.values[step];
-                        Scaled { scale, column: other(column) }
-                    };
-                    apply(step, &mut out[..len], theta, operand);
+                    let (out, other) = column::split(columns, target);
+                    apply(
+                        step,
+                        &mut out[..len],
+                        theta,
+                        #[inline(always)]
+                        |Node(step)| Scaled {
+                            scale: values[step].0,
+                            column: other(values[step].1),
+                        },
+                    );
                     (1.0, target)
                 }
             };
         }
     }
+}
 
-    #[inline(always)]
-    fn scalar(&self, step: Step, theta: &[Column], point: &[f64]) -> f64 {
-        let value = |Node(step)| self.values[step].0;
-        match step {
-            Step::Constant(bits) => f64::from_bits(bits),
-            Step::Factor(i) => point[i],
-            Step::Unary(Unary::Negate, a) => -value(a),
-            Step::Binary(Binary::Multiply, a, b) => value(a) * value(b),
-            _ => {
-                let mut out = [0.0];
-                apply(step, &mut out, theta, |a| Scaled {
-                    scale: value(a),
-                    column: &self.columns[ONES],
-                });
-                out[0]
-            }
+#[inline(always)]
+fn scalar(step: Step, theta: &[Column], point: &[f64], values: &[Value], ones: &Column) -> f64 {
+    match step {
+        Step::Constant(bits) => f64::from_bits(bits),
+        Step::Factor(i) => point[i],
+        Step::Unary(Unary::Negate, a) => -values[a.0].0,
+        Step::Binary(Binary::Multiply, a, b) => values[a.0].0 * values[b.0].0,
+        _ => {
+            let mut out = [0.0];
+            apply(step, &mut out, theta, |a| Scaled { scale: values[a.0].0, column: ones });
+            out[0]
         }
     }
+}
 
-    /// The step as a multiple of its operand's column, if it is one.
-    #[inline(always)]
-    fn multiple(&self, step: Step, len: usize) -> Option<(f64, usize)> {
-        let (factor, (scale, column)) = match step {
-            Step::Unary(Unary::Negate, a) => (-1.0, self.values[a.0]),
-            Step::Binary(Binary::Multiply | Binary::Chain, a, b) => {
-                match (self.values[a.0], self.values[b.0]) {
-                    ((factor, ONES), other) | (other, (factor, ONES)) => (factor, other),
-                    _ => return None,
-                }
-            }
+/// The step as a multiple of its operand's column, if it is one.
+#[inline(always)]
+fn multiple(step: Step, values: &[Value], columns: &[Column], len: usize) -> Option<Value> {
+    let (factor, (scale, column)) = match step {
+        Step::Unary(Unary::Negate, a) => (-1.0, values[a.0]),
+        Step::Binary(Binary::Multiply | Binary::Chain, a, b) => match (values[a.0], values[b.0]) {
+            ((factor, ONES), other) | (other, (factor, ONES)) => (factor, other),
             _ => return None,
-        };
-        let is_zero = || {
-            factor * scale == 0.0
-                && (factor == 0.0 || scale == 0.0)
-                && !column::any(&self.columns[column][..len], |x| !x.is_finite())
-        };
-        (MODERATE.contains(&(factor * scale).abs()) || is_zero())
-            .then_some((factor * scale, column))
-    }
+        },
+        _ => return None,
+    };
+    let is_zero = || {
+        factor * scale == 0.0
+            && (factor == 0.0 || scale == 0.0)
+            && !column::any(&columns[column][..len], |x| !x.is_finite())
+    };
+    (MODERATE.contains(&(factor * scale).abs()) || is_zero()).then_some((factor * scale, column))
 }
 
 #[inline(always)]

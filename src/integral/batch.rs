@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Integrand, Role, Tally,
     draws::Draws,
-    grid::{Grid, Rules, Side},
+    grid::{Grid, Side},
 };
 use crate::{
     number::column::{BLOCK, Column},
@@ -55,10 +55,10 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn new(batch: &Batch, space: &Space, rules: &mut Rules) -> Self {
+    pub fn new(batch: &Batch, space: &Space) -> Self {
         let maker = match &batch.sequence {
             Sequence::Draws(draws) => Maker::Draws(*draws),
-            Sequence::Grid(sides) => Maker::Grid(Grid::new(sides, space, rules)),
+            Sequence::Grid(sides) => Maker::Grid(Grid::new(sides, space)),
         };
         Self { maker, left: batch.nodes.clone(), nodes: space.nodes(), weights: [1.0; BLOCK] }
     }
@@ -88,8 +88,8 @@ pub struct Pass {
 }
 
 impl Pass {
-    pub fn new(batch: &Batch, integrand: &Integrand, rules: &mut Rules) -> Self {
-        let blocks = Blocks::new(batch, &integrand.space, rules);
+    pub fn new(batch: &Batch, integrand: &Integrand) -> Self {
+        let blocks = Blocks::new(batch, &integrand.space);
         let per_signal = match &blocks.maker {
             Maker::Draws(_) => 0,
             Maker::Grid(grid) => grid.marginals(),

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::{
     Integrand,
     batch::{Batch, Pass},
-    grid::Rules,
     integrand::Trouble,
 };
 use crate::{problem::Problem, scenario::Scenario};
@@ -111,7 +110,7 @@ pub(super) fn dismiss(order: u32) {
 /// Works through an order. It keeps its integrand, since the next order is often of the same one.
 #[derive(Default)]
 pub struct Helper {
-    known: Option<(Order, Integrand, Rules)>,
+    known: Option<(Order, Integrand)>,
     /// With the work that had been done before it.
     pass: Option<(Pass, u64)>,
 }
@@ -122,32 +121,30 @@ impl Helper {
         let Some(order) = order else {
             return self.known.iter_mut().for_each(|(order, ..)| order.pieces.clear());
         };
-        let is_same = |(known, ..): &(Order, _, _)| {
+        let is_same = |(known, ..): &(Order, _)| {
             (&known.scenario, known.allowed, known.exhaustive)
                 == (&order.scenario, order.allowed, order.exhaustive)
         };
-        let kept =
-            self.known.take().filter(is_same).map(|(_, integrand, rules)| (integrand, rules));
+        let kept = self.known.take().filter(is_same).map(|(_, integrand)| integrand);
         let made = kept.or_else(|| {
             let problem = Problem::new(&order.scenario).ok()?;
             let space = problem.parameters.space(problem.relevant());
-            let integrand = Integrand::new(problem.into(), space, order.allowed, order.exhaustive);
-            Some((integrand, Rules::default()))
+            Some(Integrand::new(problem.into(), space, order.allowed, order.exhaustive))
         });
-        self.known = made.map(|(integrand, rules)| (order, integrand, rules));
+        self.known = made.map(|integrand| (order, integrand));
     }
 
     /// Works for a moment. Gives a message, which may be empty, and whether the order is done.
     pub fn step(&mut self) -> (Vec<f64>, bool) {
         let mut message = Vec::new();
-        let Some((order, integrand, rules)) = &mut self.known else { return (message, true) };
+        let Some((order, integrand)) = &mut self.known else { return (message, true) };
         let until = integrand.evaluator.work + STEP;
         while let Some((piece, batch)) = order.pieces.front()
             && integrand.evaluator.work < until
         {
             let (pass, before) = self.pass.get_or_insert_with(|| {
                 integrand.assume(&order.troubles);
-                (Pass::new(batch, integrand, rules), integrand.evaluator.work)
+                (Pass::new(batch, integrand), integrand.evaluator.work)
             });
             let is_done = pass.advance(integrand);
             // New trouble changes how later nodes are treated, so it must be met in its turn.

@@ -6,12 +6,15 @@
 use std::sync::Arc;
 
 use super::{
-    Combination, Goal, Tally,
+    Combination, Goal, Integrand, Tally,
     batch::{Batch, Sequence, Sums},
     cell::{Cell, Reading, Span},
-    grid::{Grid, Rules, Side},
+    grid::{Grid, Side},
 };
-use crate::prior::{Axis, Latent, Space, TAIL};
+use crate::{
+    number::sort_by,
+    prior::{Axis, Latent, Space, TAIL},
+};
 
 /// The orders that an axis steps through.
 const ORDERS: [usize; 4] = [8, 12, 17, 24];
@@ -42,6 +45,8 @@ pub struct Cubature {
     /// Per axis, whether each tail may be followed past the 1e-9 quantile.
     pub open_tails: Vec<[bool; 2]>,
     combinations: usize,
+    /// The largest size that each signal has shown.
+    heights: Vec<f64>,
     pub count: usize,
 }
 
@@ -90,6 +95,7 @@ impl Cubature {
             pending: pending.into_iter().map(|spans| (spans, None)).collect(),
             open_tails: vec![[true; 2]; space.axes.len()],
             combinations: space.combinations(),
+            heights: Vec::new(),
             count: 0,
         }
     }
@@ -109,11 +115,12 @@ impl Cubature {
     }
 
     /// Takes the sums over the next pending cell.
-    pub fn accept(&mut self, sums: Sums, space: &Space, rules: &mut Rules) {
+    pub fn accept(&mut self, sums: Sums, integrand: &Integrand) {
         let (spans, origin) = self.pending.pop().expect("the sums are of a pending cell");
-        let grid = Grid::new(&sides(&spans), space, rules);
+        let grid = Grid::new(&sides(&spans), &integrand.space);
         self.count += self.size(&spans);
-        self.cells.push((Cell::new(spans, &grid, sums), origin));
+        self.heights.resize(integrand.signals.len(), 0.0);
+        self.cells.push((Cell::new(spans, &grid, sums, integrand, &mut self.heights), origin));
     }
 
     /// The prior mass that the cells cover.
@@ -131,11 +138,11 @@ impl Cubature {
         of: &'a Combination,
     ) -> impl Iterator<Item = (usize, Move, f64)> {
         cell.spans.iter().enumerate().flat_map(move |(index, span)| {
-            let reading = cell.read(index, of);
+            let reading = cell.read(index, of, &self.heights);
             let mut error = reading.error;
             // A peak that the parent saw may have slipped between these nodes.
             if let Some(parent) = origin.as_ref().filter(|_| reading.fall >= 0.5) {
-                error = error.max(parent.read(index, of).error / 16.0);
+                error = error.max(parent.read(index, of, &self.heights).error / 16.0);
             }
             let tail = |side: usize| {
                 let can_extend = self.open_tails[span.axis][side]
@@ -180,11 +187,11 @@ impl Cubature {
                 let mut moves: Vec<_> = weighed
                     .filter(|(_, remedy, error)| *remedy != Move::Stuck && *error > 0.0)
                     .collect();
-                moves.sort_by(|a, b| b.2.total_cmp(&a.2));
+                sort_by(&mut moves, |(.., error)| -error);
                 (!moves.is_empty()).then_some((index, moves))
             })
             .collect();
-        candidates.sort_by(|a, b| b.1[0].2.total_cmp(&a.1[0].2));
+        sort_by(&mut candidates, |(_, moves)| -moves[0].2);
         let total: f64 = candidates.iter().map(|(_, moves)| moves[0].2).sum();
         if total < 0.02 {
             return false;
@@ -205,7 +212,7 @@ impl Cubature {
                 _ => replaced.push((index, children)),
             }
         }
-        replaced.sort_unstable_by_key(|(index, ..)| *index);
+        sort_by(&mut replaced, |(index, _)| *index as f64);
         for (index, children) in replaced.into_iter().rev() {
             let origin = Arc::new(self.cells.swap_remove(index).0);
             self.pending.extend(children.into_iter().map(|spans| (spans, Some(origin.clone()))));

@@ -1,6 +1,7 @@
 //! Scrambled Sobol points and random draws. Each depends on the seed, its group and its number alone.
 
-use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -41,11 +42,13 @@ impl Draws {
             }
         } else {
             rng.set_word_pos((first * axes) as u128);
-            let (mut words, mut uniforms) = (vec![[0; 4]; nodes.len * axes], [0.0; BLOCK]);
-            rng.fill_bytes(words.as_flattened_mut());
+            let (mut words, mut uniforms) = (vec![0u32; nodes.len * axes], [0.0; BLOCK]);
+            rng.fill(&mut words[..]);
+            let words = &words[..];
             for (index, axis) in space.axes.iter().enumerate() {
-                for (p, node) in uniforms.iter_mut().zip(words.chunks_exact(axes)) {
-                    *p = (f64::from(u32::from_le_bytes(node[index])) + 0.5) / (1u64 << 32) as f64;
+                for lane in 0..nodes.len {
+                    uniforms[lane] =
+                        (f64::from(words[lane * axes + index]) + 0.5) / (1u64 << 32) as f64;
                 }
                 axis.draw(nodes, &uniforms[..nodes.len]);
             }

@@ -4,11 +4,11 @@
 //! the eigenvalues of its Jacobi matrix (Golub–Welsch). Having nodes at both ends, a rule cannot
 //! miss a kink or an invalid region that begins at the edge of a cell.
 
-use std::sync::LazyLock;
+use std::{cell::RefCell, rc::Rc, sync::LazyLock};
 
 use nalgebra::DMatrix;
 
-use crate::prior::Latent;
+use crate::{number::sort_by, prior::Latent};
 
 /// How many of the highest polynomial coefficients the error estimate reads.
 pub const NULLS: usize = 6;
@@ -50,7 +50,8 @@ impl Recurrence {
     }
 
     fn polynomials(&self, t: f64) -> Vec<f64> {
-        let mut p = vec![1.0];
+        let mut p = Vec::with_capacity(self.a.len());
+        p.push(1.0);
         for k in 0..self.a.len() - 1 {
             p.push(((t - self.a[k]) * p[k] - self.b[k] * p[k.saturating_sub(1)]) / self.b[k + 1]);
         }
@@ -77,7 +78,7 @@ impl Recurrence {
         };
         let jacobi = DMatrix::from_fn(self.a.len(), self.a.len(), entry);
         let mut nodes: Vec<f64> = jacobi.symmetric_eigenvalues().iter().copied().collect();
-        nodes.sort_by(f64::total_cmp);
+        sort_by(&mut nodes, |t| *t);
         // Unlike the eigenvectors, this keeps the digits of a tiny weight.
         nodes
             .iter()
@@ -92,8 +93,30 @@ static LEGENDRE: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
     Recurrence { a: vec![0.0; 64], b }.rule()
 });
 
+/// A rule, with what it was made for.
+type Remembered = ((Latent, [f64; 2], usize), Rc<GaussRule>);
+
+thread_local! {
+    /// A hash names each rule's only place, so the latest are kept and memory does not grow.
+    static RULES: RefCell<Vec<Option<Remembered>>> = RefCell::new(vec![None; 512]);
+}
+
 impl GaussRule {
-    pub fn new(latent: Latent, [low, high]: [f64; 2], order: usize) -> Self {
+    /// Cells share sides, and moving a slider seldom changes the rules of the latent variables.
+    pub fn shared(latent: Latent, ends: [f64; 2], order: usize) -> Rc<Self> {
+        let mix = |hash: u64, word: u64| {
+            (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        let words = [ends[0].to_bits(), ends[1].to_bits(), latent.density(0.3).to_bits()];
+        let (hash, key) = (words.into_iter().fold(order as u64, mix), (latent, ends, order));
+        RULES.with_borrow_mut(|rules| {
+            let place = &mut rules[(hash >> 55) as usize];
+            place.take_if(|(known, _)| *known != key);
+            place.get_or_insert_with(|| (key, Self::new(latent, ends, order).into())).1.clone()
+        })
+    }
+
+    fn new(latent: Latent, [low, high]: [f64; 2], order: usize) -> Self {
         let (middle, half) = (low.midpoint(high), (high - low) / 2.0);
         let place = |t: f64| if t < 0.0 { low + half * (1.0 + t) } else { high - half * (1.0 - t) };
         let pieces = match latent {
@@ -142,7 +165,7 @@ impl GaussRule {
 /// The rule is exact to about twice the degree that its nodes can show, so a steady fall is carried
 /// on for part of that way. Coefficients go in pairs, since symmetry can silence every other one.
 pub fn error(coefficients: [f64; NULLS], order: usize) -> (f64, f64) {
-    let [top, next, third] = [0, 2, 4].map(|k| coefficients[k].hypot(coefficients[k + 1]));
+    let [top, next, third] = [0, 2, 4].map(|k| length(coefficients[k], coefficients[k + 1]));
     let fall = (top / next).max(next / third);
     let error = match order {
         ..LEAST_CLOSED => 2.0 * top.max(next * fall.min(1.0)),
@@ -150,6 +173,16 @@ pub fn error(coefficients: [f64; NULLS], order: usize) -> (f64, f64) {
         _ => 2.0 * top.max(next).max(third),
     };
     (error, fall)
+}
+
+/// Quicker than `hypot`, for sizes.
+fn length(a: f64, b: f64) -> f64 {
+    let (large, small) = if a < b { (b, a) } else { (a, b) };
+    if small > 0.0 {
+        large * (1.0 + (small / large) * (small / large)).sqrt()
+    } else {
+        large + small
+    }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A cell's nodes: a Gauss rule along each continuous axis, times every atom of the others.
 
-use std::{collections::HashMap, ops::Range, rc::Rc};
+use std::{ops::Range, rc::Rc};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,30 +17,21 @@ pub struct Side {
     pub order: usize,
 }
 
-/// A side's rule, and what [`Axis::write`] takes for each of its nodes.
-type Ruled = Rc<(GaussRule, Vec<f64>)>;
-
-/// The rules made so far, by axis and side.
-#[derive(Default)]
-pub struct Rules(HashMap<(usize, [u64; 2], usize), Ruled>);
-
 /// Nodes are numbered with the first axis running fastest. The continuous axes come first.
 pub struct Grid {
-    sides: Vec<Ruled>,
+    /// Each side's rule, and the coordinate of each of its nodes.
+    sides: Vec<(Rc<GaussRule>, Vec<f64>)>,
     /// The nodes along each axis.
     lengths: Vec<usize>,
 }
 
 impl Grid {
-    pub fn new(sides: &[Side], space: &Space, rules: &mut Rules) -> Self {
+    pub fn new(sides: &[Side], space: &Space) -> Self {
         let ruled = |(index, &Side { ends, order }): (usize, &Side)| {
-            let make = || {
-                let axis = &space.axes[index];
-                let rule = GaussRule::new(axis.latent().expect("it is continuous"), ends, order);
-                let coordinates = rule.nodes.iter().map(|x| axis.coordinate(*x)).collect();
-                Rc::new((rule, coordinates))
-            };
-            rules.0.entry((index, ends.map(f64::to_bits), order)).or_insert_with(make).clone()
+            let axis = &space.axes[index];
+            let rule = GaussRule::shared(axis.latent().expect("it is continuous"), ends, order);
+            let coordinates = rule.nodes.iter().map(|x| axis.coordinate(*x)).collect();
+            (rule, coordinates)
         };
         let length = |(index, axis): (usize, &Axis)| match axis {
             Axis::Atoms(atoms) => atoms.shares.len(),
@@ -83,7 +74,7 @@ impl Grid {
                         *weight *= atoms.shares[index(k)];
                     }),
                     Axis::Continuous { parameter, .. } => {
-                        let (rule, coordinates) = &*self.sides[number];
+                        let (rule, coordinates) = &self.sides[number];
                         for ((k, weight), x) in
                             weights.zip(&mut nodes.theta[*parameter][lanes.clone()])
                         {

@@ -14,6 +14,7 @@ use crate::{
     },
     prior::{Axis, Nodes, Space},
     problem::Problem,
+    scenario::CriterionKind,
 };
 
 /// Weighted sums that need no error bound.
@@ -158,6 +159,13 @@ impl Integrand {
         design * self.stride + 1..(design + 1) * self.stride
     }
 
+    /// The signals that are linear in a design's information.
+    pub(super) fn linear_signals(&self, design: usize) -> Range<usize> {
+        let is_trace = self.evaluator.problem.criterion.kind == CriterionKind::Trace;
+        let information = self.information_signals(design);
+        information.start - usize::from(is_trace)..information.end
+    }
+
     pub fn tally(&self) -> Tally {
         Tally {
             weight: 0.0,
@@ -219,7 +227,7 @@ impl Integrand {
                 continue;
             }
             record.diagonal = (0..order).map(|i| average[packed(i, i)]).collect();
-            let is_linear = problem.criterion.kind == crate::scenario::CriterionKind::Trace;
+            let is_linear = problem.criterion.kind == CriterionKind::Trace;
             if !is_linear && 8.0 * f64::EPSILON * conditioning(&average, order) > self.allowed {
                 let nodes: Vec<_> =
                     weights.iter().enumerate().map(|(lane, w)| (nodes.node(lane), *w)).collect();

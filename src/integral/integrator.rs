@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Combination, Integrand, Survey, Tally, batch::Blocks, cubature::Cubature, grid::Rules,
-    round::Round, sampling::Sampling,
+    Combination, Integrand, Survey, Tally, batch::Blocks, cubature::Cubature, round::Round,
+    sampling::Sampling,
 };
 use crate::{
     analysis::Rule,
@@ -50,7 +50,6 @@ pub struct Integrator {
     /// The work that had been done when the latest rule began.
     began: u64,
     round: Option<Round>,
-    rules: Rules,
     /// What the problem was made from, if helpers may be called.
     scenario: Option<Arc<Scenario>>,
 }
@@ -111,7 +110,6 @@ impl Integrator {
             nodes,
             budget,
             round: None,
-            rules: Rules::default(),
             scenario: None,
         }
     }
@@ -142,14 +140,12 @@ impl Integrator {
                 self.scenario.clone(),
             )
         });
-        if let Some((index, sums)) = round.advance(&mut self.integrand, &mut self.rules) {
+        if let Some((index, sums)) = round.advance(&mut self.integrand) {
             match (&mut self.rival, &mut self.scheme) {
                 (Some(sampling), _) | (_, Scheme::Sampling(sampling)) => {
                     sampling.accept(index, &sums)
                 }
-                (_, Scheme::Cubature(cubature)) => {
-                    cubature.accept(sums, &self.integrand.space, &mut self.rules)
-                }
+                (_, Scheme::Cubature(cubature)) => cubature.accept(sums, &self.integrand),
             }
         }
         self.round.take_if(|round| round.is_done()).is_some()
@@ -161,10 +157,10 @@ impl Integrator {
             Scheme::Cubature(cubature) => (cubature.summed().into_iter(), cubature.mass()),
             Scheme::Sampling(sampling) => (sampling.summed().into_iter(), sampling.count as f64),
         };
-        let (space, mut rules, mut blocks) = (self.integrand.space.clone(), Rules::default(), None);
+        let (space, mut blocks) = (self.integrand.space.clone(), None);
         std::iter::from_fn(move || {
             while blocks.as_ref().is_none_or(Blocks::is_done) {
-                blocks = Some(Blocks::new(&batches.next()?, &space, &mut rules));
+                blocks = Some(Blocks::new(&batches.next()?, &space));
             }
             let blocks = blocks.as_mut()?;
             blocks.advance(&space);

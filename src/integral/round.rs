@@ -10,7 +10,6 @@ use super::{
     Integrand,
     batch::{Batch, Pass, Sequence, Sums},
     crew::{self, Order, Report},
-    grid::Rules,
     integrand::Trouble,
 };
 use crate::{number::column::BLOCK, scenario::Scenario};
@@ -76,16 +75,12 @@ impl Round {
 
     /// Does one block, or takes one piece from a helper. Gives the index and sums of a batch that is
     /// now complete.
-    pub fn advance(
-        &mut self,
-        integrand: &mut Integrand,
-        rules: &mut Rules,
-    ) -> Option<(usize, Sums)> {
+    pub fn advance(&mut self, integrand: &mut Integrand) -> Option<(usize, Sums)> {
         if self.pass.is_none() {
             self.confer(integrand);
         }
         let piece = self.pieces.front_mut()?;
-        let pass = self.pass.get_or_insert_with(|| Pass::new(&piece.batch, integrand, rules));
+        let pass = self.pass.get_or_insert_with(|| Pass::new(&piece.batch, integrand));
         if let Some(Report { work, sums, .. }) = piece.report.take() {
             integrand.evaluator.work += work;
             pass.sums.all().zip(sums).for_each(|(sum, x)| *sum = x);

@@ -6,7 +6,7 @@
 use super::{Combination, Integrand, walker::Walker};
 use crate::{
     analysis::Rule,
-    number::{column::BLOCK, normal},
+    number::{column::BLOCK, normal, sort_by},
     prior::{Axis, Continuous, TAIL},
 };
 /// Why an expectation does not exist.
@@ -193,7 +193,7 @@ fn stations(prior: &Continuous, tails: [bool; 2]) -> Vec<f64> {
         near.chain(further).chain(far).map(move |z| [-z, z][side])
     };
     let mut scores: Vec<f64> = outwards(0).chain(outwards(1)).collect();
-    scores.sort_by(f64::total_cmp);
+    sort_by(&mut scores, |z| *z);
     scores
 }
 
@@ -221,7 +221,7 @@ fn peaks(sizes: &[Option<f64>]) -> Vec<usize> {
         _ => false,
     };
     let mut peaks: Vec<usize> = (1..sizes.len() - 1).filter(is_peak).collect();
-    peaks.sort_by(|a, b| sizes[*b].unwrap_or(0.0).total_cmp(&sizes[*a].unwrap_or(0.0)));
+    sort_by(&mut peaks, |k| -sizes[*k].unwrap_or(0.0));
     peaks.truncate(3);
     peaks
 }

@@ -3,7 +3,7 @@
 use super::packed;
 use crate::{
     formula::Outputs,
-    number::column::{BLOCK, Column, sweep, update},
+    number::column::{BLOCK, Column, Scaled, sweep},
     scenario::limits,
 };
 
@@ -46,25 +46,31 @@ impl<'a> OuterProducts<'a> {
 
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn add(sum: &mut OuterProducts, outputs: &Outputs, first: usize, weight: f64) {
-    let (order, len, entry) = (sum.noise.len(), sum.len, |i: usize| outputs.scaled(first + i));
-    for (i, noise) in sum.noise.iter_mut().enumerate() {
-        if let Some(e) = outputs.noise(first + i) {
-            let factor = weight * e.scale * e.scale;
-            update(&mut noise[..len], e.column, e.column, |sum, x, _| sum + factor * x * x);
+    let OuterProducts { matrix, noise, len, squares, vectors, waiting } = sum;
+    let (order, len, shared) = (noise.len(), *len, outputs.scaled(first).column);
+    let mut is_shared = order > 1;
+    for (i, noise) in noise.iter_mut().enumerate() {
+        if let Some(Scaled { scale, column }) = outputs.noise(first + i) {
+            let factor = weight * scale * scale;
+            sweep!(at in len => at.add(noise, factor * at.of(column) * at.of(column)));
         }
+        is_shared &= std::ptr::eq(outputs.scaled(first + i).column, shared);
     }
-    let shared = entry(0).column;
-    if order > 1 && (1..order).all(|i| std::ptr::eq(entry(i).column, shared)) {
-        update(&mut sum.squares[sum.waiting][..len], shared, shared, |_, x, _| weight * x * x);
-        (0..order).for_each(|i| sum.vectors[i][sum.waiting] = entry(i).scale);
-        sum.waiting += 1;
+    if is_shared {
+        let square = &mut squares[*waiting];
+        sweep!(at in len => at.set(square, weight * at.of(shared) * at.of(shared)));
+        for (i, vector) in vectors[..order].iter_mut().enumerate() {
+            vector[*waiting] = outputs.scaled(first + i).scale;
+        }
+        *waiting += 1;
         return;
     }
     for i in 0..order {
-        for j in 0..=i {
-            let (a, b, cell) = (entry(i), entry(j), &mut sum.matrix[packed(i, j)][..len]);
+        let a = outputs.scaled(first + i);
+        for j in 0..i + 1 {
+            let (b, cell) = (outputs.scaled(first + j), &mut matrix[packed(i, j)]);
             let factor = weight * a.scale * b.scale;
-            update(cell, a.column, b.column, |m, x, y| m + factor * x * y);
+            sweep!(at in len => at.add(cell, factor * at.of(a.column) * at.of(b.column)));
         }
     }
 }
@@ -72,7 +78,7 @@ fn add(sum: &mut OuterProducts, outputs: &Outputs, first: usize, weight: f64) {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn add_waiting(sum: &mut OuterProducts) {
     for i in 0..sum.noise.len() {
-        for j in 0..=i {
+        for j in 0..i + 1 {
             let (u, v) = (&sum.vectors[i], &sum.vectors[j]);
             let factors = [u[0] * v[0], u[1] * v[1], u[2] * v[2], u[3] * v[3]];
             add_multiples(&mut sum.matrix[packed(i, j)], factors, &sum.squares, sum.len);

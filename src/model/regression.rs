@@ -64,6 +64,7 @@ impl Response {
                 graph.chain_over(slope, dispersion)
             }
             (Family::Binomial, Link::Logit) => logistic_root(graph, predictor),
+            (Family::Binomial, Link::Probit) => probit_root(graph, predictor),
             (Family::Binomial, _) => {
                 let complement = graph.complement(mean);
                 if link != Link::Cloglog {
@@ -96,6 +97,17 @@ impl Response {
 
 fn scaled_gradient(graph: &mut Graph, of: Node, scale: Node) -> Vec<Node> {
     graph.gradient(of).into_iter().map(|slope| graph.chain(scale, slope)).collect()
+}
+
+/// φ/√(Φ(1 − Φ)), which is even, and so needs only the lower tail.
+fn probit_root(graph: &mut Graph, predictor: Node) -> Node {
+    let size = graph.unary(Unary::Abs, predictor);
+    let lower = graph.negate(size);
+    let (density, tail) = (graph.dnorm(lower), graph.unary(Unary::Pnorm, lower));
+    let rest = graph.subtract(Graph::ONE, tail);
+    let variance = graph.multiply(tail, rest);
+    let sd = graph.unary(Unary::Sqrt, variance);
+    graph.chain_over(density, sd)
 }
 
 /// √(μ(1 − μ)) for the logistic curve, with one exponential that cannot overflow.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Information, outer::OuterProducts, packed};
 use crate::{
     formula::{Registers, Tape, Violation},
-    number::{Precision, Tracked, Wide},
+    number::{Precision, Tracked, Wide, sort_by},
     prior::Nodes,
 };
 
@@ -23,7 +23,11 @@ impl Runs {
     /// The weights are rescaled to sum to `total`.
     pub fn new(tape: Arc<Tape>, order: usize, mut rows: Vec<(Vec<f64>, f64)>, total: f64) -> Self {
         rows.retain(|(_, weight)| *weight > 0.0);
-        rows.sort_by(|a, b| a.partial_cmp(b).expect("entries are finite"));
+        sort_by(&mut rows, |(_, weight)| *weight);
+        for factor in (0..rows.first().map_or(0, |(point, _)| point.len())).rev() {
+            // Adding zero turns −0 into 0.
+            sort_by(&mut rows, |(point, _)| point[factor] + 0.0);
+        }
         rows.dedup_by(|repeat, first| {
             let same = repeat.0 == first.0;
             first.1 += if same { repeat.1 } else { 0.0 };

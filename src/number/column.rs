@@ -76,9 +76,17 @@ macro_rules! sweep {
         let len: usize = $len;
         // This spares the body its checks of a column's bounds.
         assert!(len <= BLOCK);
-        for group in 0..len / WIDTH {
-            let $at = At::Group(group);
-            $body;
+        // With its test at the end, a turn takes one jump even when built for size.
+        let mut group = 0;
+        if len >= WIDTH {
+            loop {
+                let $at = At::Group(group);
+                $body;
+                group += 1;
+                if group >= len / WIDTH {
+                    break;
+                }
+            }
         }
         for node in len / WIDTH * WIDTH..len {
             let $at = At::Node(node);
@@ -147,7 +155,7 @@ pub fn binary(operation: Binary, out: &mut [f64], a: Scaled, b: Scaled) {
 /// Replaces each `out` by `f(out, a, b)`.
 #[inline(always)]
 pub fn update(out: &mut [f64], a: &[f64], b: &[f64], f: impl Fn(Lanes, Lanes, Lanes) -> Lanes) {
-    let (a, b) = (&a[..out.len()], &b[..out.len()]);
+    assert!(a.len() >= out.len() && b.len() >= out.len());
     sweep!(at in out.len() => at.set(out, f(at.of(out), at.of(a), at.of(b))));
 }
 
@@ -159,17 +167,15 @@ pub fn any(values: &[f64], test: impl Fn(Lanes) -> Mask) -> bool {
 }
 
 /// Σ a·b, in eight running sums so that it vectorises and is the same on every platform.
-#[inline(always)]
+#[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (a, b) in a.iter().zip(b) {
         for group in 0..4 / WIDTH {
             let (low, high) = (At::Group(group), At::Group(group + 4 / WIDTH));
-            let next = |at: At| at.of(&sums) + at.of(a) * at.of(b);
-            let (first, second) = (next(low), next(high));
-            low.set(&mut sums, first);
-            high.set(&mut sums, second);
+            low.add(&mut sums, low.of(a) * low.of(b));
+            high.add(&mut sums, high.of(a) * high.of(b));
         }
     }
     let [s0, s1, s2, s3, s4, s5, s6, s7] = sums;

@@ -1,6 +1,6 @@
 //! Several nodes' values, worked on together.
 //!
-//! In the browser they are explicit SIMD, since the first worker is compiled for size and the
+//! In the browser they are explicit SIMD, since the page is compiled for size and the
 //! compiler then vectorises nothing. Elsewhere a `Lanes` is one number, and the compiler widens the
 //! loop to whatever the processor has. Each operation rounds alike in both.
 

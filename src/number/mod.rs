@@ -8,12 +8,14 @@ pub mod elementary;
 mod lanes;
 pub mod normal;
 mod operation;
+mod order;
 mod precise;
 mod tracked;
 mod wide;
 
 pub use lanes::{Lanes, Mask, WIDTH};
 pub use operation::{Binary, Unary};
+pub use order::{ascending, sort_by};
 pub use precise::{Number, Precision};
 pub use tracked::Tracked;
 pub use wide::Wide;

@@ -52,12 +52,12 @@ impl Continuous {
     }
 
     pub(super) fn gamma(shape: f64, rate: f64) -> Self {
-        let map = Map::Gamma { shape, rate, table: Tabulated::gamma(shape).into() };
+        let map = Map::Gamma { shape, rate, table: Tabulated::gamma(shape) };
         Self { latent: Latent::STANDARD, map, support: [0.0, f64::INFINITY] }
     }
 
     pub(super) fn beta(alpha: f64, beta: f64, support: [f64; 2]) -> Self {
-        let map = Map::Beta { alpha, beta, table: Tabulated::beta(alpha, beta).into() };
+        let map = Map::Beta { alpha, beta, table: Tabulated::beta(alpha, beta) };
         Self { latent: Latent::STANDARD, map, support }
     }
 

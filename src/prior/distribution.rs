@@ -1,7 +1,10 @@
 //! One parameter's prior, checked.
 
 use super::{Continuous, Latent};
-use crate::scenario::{Entry, Fault, Place, Prior};
+use crate::{
+    number::sort_by,
+    scenario::{Entry, Fault, Place, Prior},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Distribution {
@@ -103,7 +106,7 @@ impl Distribution {
             Self::Continuous(continuous) => continuous.quantile(p),
             Self::Atoms(atoms) => {
                 let mut sorted: Vec<_> = atoms.iter().filter(|(_, share)| *share > 0.0).collect();
-                sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+                sort_by(&mut sorted, |(value, _)| *value);
                 let mut mass = 0.0;
                 let reached = sorted.iter().find(|(_, share)| {
                     mass += share;

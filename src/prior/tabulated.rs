@@ -4,7 +4,9 @@
 //! densities. Integrating one gives its normal score at a few hundred knots, between which a
 //! quintic is right to about ten digits.
 
-use crate::number::normal;
+use std::{cell::RefCell, collections::VecDeque, sync::Arc};
+
+use crate::{number::normal, scenario::limits};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tabulated(Vec<Knot>);
@@ -25,32 +27,52 @@ const RULE: [(f64, f64); 5] = [
     (0.953_089_922_969_332, 0.118_463_442_528_094_54),
 ];
 
+/// A table, with a beta's two shapes or a gamma's one and 0.
+type Remembered = ([f64; 2], Arc<Tabulated>);
+
+thread_local! {
+    /// The latest made, since most edits and most sliders leave a shape alone.
+    static TABLES: RefCell<VecDeque<Remembered>> = RefCell::default();
+}
+
+fn remembered(shapes: [f64; 2], make: &dyn Fn() -> Tabulated) -> Arc<Tabulated> {
+    TABLES.with_borrow_mut(|tables| {
+        if let Some((_, table)) = tables.iter().find(|(known, _)| *known == shapes) {
+            return table.clone();
+        }
+        tables.truncate(limits::PARAMETERS.most);
+        tables.push_front((shapes, make().into()));
+        tables[0].1.clone()
+    })
+}
+
 impl Tabulated {
     /// ln(X/shape), for X of rate 1.
-    pub fn gamma(shape: f64) -> Self {
-        Self::new(0.0, |y| {
+    pub fn gamma(shape: f64) -> Arc<Self> {
+        let ln_density = |y| {
             let growth = libm::expm1(y);
             [shape * (y - growth), -shape * growth, -shape * (growth + 1.0)]
-        })
+        };
+        remembered([shape, 0.0], &|| Self::new(0.0, &ln_density))
     }
 
     /// logit X
-    pub fn beta(alpha: f64, beta: f64) -> Self {
-        Self::new(libm::log(alpha / beta), |y| {
+    pub fn beta(alpha: f64, beta: f64) -> Arc<Self> {
+        let ln_density = |y: f64| {
             let odds = libm::exp(-y.abs());
             let (small, large, shared) =
                 (odds / (1.0 + odds), 1.0 / (1.0 + odds), libm::log1p(odds));
             let (x, rest) = if y < 0.0 { (small, large) } else { (large, small) };
             let ln_density = alpha * (y.min(0.0) - shared) - beta * (y.max(0.0) + shared);
             [ln_density, alpha * rest - beta * x, -(alpha + beta) * x * rest]
-        })
+        };
+        remembered([alpha, beta], &|| Self::new(libm::log(alpha / beta), &ln_density))
     }
 
     /// `ln_density` gives the log density, up to a constant, and its first two derivatives.
-    fn new(mode: f64, ln_density: impl Fn(f64) -> [f64; 3]) -> Self {
+    fn new(mode: f64, ln_density: &dyn Fn(f64) -> [f64; 3]) -> Self {
         let peak = ln_density(mode)[0];
         let march = |direction: f64| {
-            let ln_density = &ln_density;
             std::iter::successors(Some(mode), move |&y| {
                 let [level, slope, curvature] = ln_density(y);
                 let fall = (peak - level).max(0.0);

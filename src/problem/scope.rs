@@ -89,8 +89,7 @@ impl<'a> Compiler<'a> {
         let expr = formula::parse(text).map_err(|cause| place.fault(cause))?;
         self.graph.lower(&expr, &self.names).map_err(|unknown| {
             let names: Vec<&str> = self.names.iter().map(|(name, _)| *name).collect();
-            let hint = match names.iter().find(|name| name.to_lowercase() == unknown.to_lowercase())
-            {
+            let hint = match names.iter().find(|name| name.eq_ignore_ascii_case(unknown)) {
                 Some(name) => format!("did you mean {name}?"),
                 None if names.is_empty() => "there are no parameters yet".into(),
                 None => format!("the names here are {}", names.join(", ")),

@@ -1,5 +1,6 @@
 //! What the page asks of its workers. Each answer is a [`Response`] in JSON.
 
+mod kept;
 pub mod planner;
 #[cfg(feature = "browser")]
 mod pool;
@@ -9,7 +10,8 @@ pub mod worker;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::analysis::Response;
+use crate::{analysis::Response, scenario::Scenario};
+pub use kept::Kept;
 #[cfg(feature = "browser")]
 pub use serve::serve;
 
@@ -19,6 +21,11 @@ pub const STUCK: f64 = 3000.0;
 pub trait Task: Serialize + DeserializeOwned {
     /// The binary that does these tasks.
     const PROGRAM: &str;
+
+    /// The scenario, if its tables are worth keeping for the next task.
+    fn scenario(&mut self) -> Option<&mut Scenario> {
+        None
+    }
 
     fn start(self) -> Stepper;
 }

@@ -10,7 +10,7 @@ use js_sys::{Array, Float64Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
-use super::{Task, pool::Pool};
+use super::{Kept, Task, kept::parse, pool::Pool};
 use crate::integral::crew::{self, Helper};
 
 /// Does a step. Gives any message, and whether the job is done.
@@ -18,7 +18,8 @@ type Job = Box<dyn FnMut() -> (Option<JsValue>, bool)>;
 
 pub fn serve<T: Task>() -> Result<(), JsValue> {
     crew::employ(Pool::new());
-    let (job, helper) = (Rc::new(RefCell::new(None::<Job>)), Rc::default());
+    let job = Rc::new(RefCell::new(None::<Job>));
+    let (helper, kept) = (Rc::default(), RefCell::default());
     // A message to itself ends each step, which lets a newer request in; timers are throttled.
     let channel = MessageChannel::new()?;
 
@@ -26,7 +27,9 @@ pub fn serve<T: Task>() -> Result<(), JsValue> {
     let accept = handler(move |event| {
         scope().post_message(&JsValue::NULL)?;
         let was_idle = current.take().is_none();
-        current.replace(Some(begin::<T>(&event.data(), &helper).map_err(JsError::from)?));
+        current.replace(Some(
+            begin::<T>(&event.data(), &helper, &mut kept.borrow_mut()).map_err(JsError::from)?,
+        ));
         if was_idle { next.post_message(&JsValue::NULL) } else { Ok(()) }
     });
 
@@ -52,17 +55,21 @@ pub fn serve<T: Task>() -> Result<(), JsValue> {
     scope().post_message(&wasm_bindgen::module())
 }
 
-fn begin<T: Task>(request: &JsValue, helper: &Rc<RefCell<Helper>>) -> serde_json::Result<Job> {
+fn begin<T: Task>(
+    request: &JsValue,
+    helper: &Rc<RefCell<Helper>>,
+    kept: &mut Kept,
+) -> serde_json::Result<Job> {
     let text = |value: &JsValue| value.as_string().unwrap_or_default();
     if let Some(order) = request.dyn_ref::<Array>() {
         let helper = helper.clone();
-        helper.borrow_mut().take(serde_json::from_str(&text(&order.get(0)))?);
+        helper.borrow_mut().take(parse(&text(&order.get(0)))?);
         return Ok(Box::new(move || {
             let (message, is_done) = helper.borrow_mut().step();
             ((!message.is_empty()).then(|| Float64Array::from(&message[..]).into()), is_done)
         }));
     }
-    let mut stepper = serde_json::from_str::<Option<T>>(&text(request))?.map(T::start);
+    let mut stepper = kept.read::<T>(&text(request))?.map(T::start);
     Ok(Box::new(move || {
         let (answer, is_done) = stepper.as_mut().map_or((None, true), |step| step());
         (answer.map(JsValue::from), is_done)

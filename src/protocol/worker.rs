@@ -1,9 +1,12 @@
-//! What the first worker is asked. It is fetched with the page, so it holds little.
+//! What the page's own program is asked. The first result waits for it, so it holds little.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Stepper, stepper};
-use crate::analysis::{self, explore};
+use crate::{
+    analysis::{self, explore},
+    scenario::Scenario,
+};
 
 #[derive(Serialize, Deserialize)]
 pub enum Task {
@@ -12,7 +15,14 @@ pub enum Task {
 }
 
 impl super::Task for Task {
-    const PROGRAM: &str = "worker";
+    const PROGRAM: &str = "app";
+
+    fn scenario(&mut self) -> Option<&mut Scenario> {
+        match self {
+            Self::Compare(request) => Some(&mut request.scenario),
+            Self::Explore(request) => Some(&mut request.scenario),
+        }
+    }
 
     fn start(self) -> Stepper {
         match self {

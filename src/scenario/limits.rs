@@ -11,6 +11,7 @@ pub const FACTORS: Limit = Limit { most: 10, name: "10 factors" };
 pub const DESIGNS: Limit = Limit { most: 20, name: "20 designs" };
 pub const POINTS: Limit = Limit { most: 10_000, name: "10,000 points a design" };
 pub const JOINT_ROWS: Limit = Limit { most: 100_000, name: "100,000 joint-prior rows" };
+pub const CONSTRAINTS: Limit = Limit { most: 1_000, name: "1,000 constraints" };
 pub const NODES: Limit = Limit { most: 10_000_000, name: "10,000,000 nodes" };
 pub const FORMULA_LENGTH: Limit = Limit { most: 10_000, name: "10,000 characters a formula" };
 pub const NESTING: Limit = Limit { most: 200, name: "200 levels of nesting" };

@@ -7,7 +7,7 @@ use crate::{
     formula::{Outputs, Registers},
     number::{
         Precision,
-        column::{BLOCK, Column, dot, sweep, update},
+        column::{BLOCK, Column, any, dot, sweep, update},
     },
     problem::Surface,
 };
@@ -58,7 +58,7 @@ impl Rows {
         }
         self.valid.clear();
         self.valid.resize(groups.len(), true);
-        if self.run(block, groups, 0).iter().any(|doubt| doubt.is_nan()) {
+        if any(&self.run(block, groups, 0)[..block.nodes.len], |doubt| doubt.is_nan()) {
             for (index, group) in groups.iter().enumerate() {
                 self.valid[index] = self.repair(block, group, index);
             }
@@ -136,8 +136,10 @@ fn chained(outer: &[Column], inner: &Outputs, first: usize, len: usize) -> f64 {
     let sums = &mut [0.0; BLOCK][..len];
     for (i, outer) in outer.iter().enumerate() {
         let slope = inner.scaled(first + i);
-        update(sums, outer, slope.column, |sum, a, b| sum + a * (slope.scale * b));
+        if slope.scale != 0.0 {
+            update(sums, outer, slope.column, |sum, a, b| sum + a * (slope.scale * b));
+        }
     }
-    sums.iter_mut().for_each(|sum| *sum = if sum.is_finite() { *sum } else { 0.0 });
+    sweep!(at in len => at.set(sums, at.of(sums).is_finite().select(at.of(sums), 0.0)));
     dot(sums, &[1.0; BLOCK])
 }

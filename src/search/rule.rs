@@ -76,12 +76,11 @@ type Marginal = Rc<[(f64, f64)]>;
 pub struct Products {
     pub space: Space,
     marginals: HashMap<(usize, usize), Marginal>,
-    measures: Vec<(Latent, [f64; 2], GaussRule)>,
 }
 
 impl Products {
     pub fn new(space: Space) -> Self {
-        Self { space, marginals: HashMap::new(), measures: Vec::new() }
+        Self { space, marginals: HashMap::new() }
     }
 
     pub fn lowest_orders(&self) -> Vec<usize> {
@@ -128,7 +127,7 @@ impl Products {
                 atoms.shares.iter().enumerate().map(|(atom, share)| (atom as f64, *share)).collect()
             }
             (_, Some(latent)) if order > 1 => {
-                let nodes = self.gauss(latent, order);
+                let nodes = Self::gauss(latent, order);
                 let mass: f64 = nodes.iter().map(|(_, share)| share).sum();
                 nodes.iter().map(|(x, share)| (axis.coordinate(*x), share / mass)).collect()
             }
@@ -144,14 +143,14 @@ impl Products {
     }
 
     /// Unlike the scorer's, these rules have no nodes on the edge, where a model may be singular.
-    fn gauss(&mut self, latent: Latent, order: usize) -> Vec<(f64, f64)> {
+    fn gauss(latent: Latent, order: usize) -> Vec<(f64, f64)> {
         let [low, high] = [-TAIL, TAIL].map(|z| latent.at_score(z));
         let each = if order <= HIGHEST { order } else { HIGHEST * 2 / 3 };
         let panels = order / each;
         let edge = |panel: usize| low + (high - low) * panel as f64 / panels as f64;
         let mut nodes = Vec::new();
         for panel in 0..panels {
-            let fine = self.measure(latent, [edge(panel), edge(panel + 1)]);
+            let fine = GaussRule::shared(latent, [edge(panel), edge(panel + 1)], HIGHEST + 2);
             let mass: f64 = fine.weights.iter().sum();
             let measure: Vec<_> = fine
                 .nodes
@@ -163,14 +162,5 @@ impl Products {
             nodes.extend(rule.iter().map(|(x, share)| (x + edge(panel), share * mass)));
         }
         nodes
-    }
-
-    fn measure(&mut self, latent: Latent, ends: [f64; 2]) -> &GaussRule {
-        let known = self.measures.iter().position(|(l, e, _)| (*l, *e) == (latent, ends));
-        let index = known.unwrap_or_else(|| {
-            self.measures.push((latent, ends, GaussRule::new(latent, ends, HIGHEST + 2)));
-            self.measures.len() - 1
-        });
-        &self.measures[index].2
     }
 }

@@ -23,7 +23,7 @@ use crate::{
     prior::{Nodes, Space, TAIL},
     problem::{Inequality, Problem, Surface},
     scenario::{
-        self, CriterionKind, Design, Fault, Objective, Place, Regression, Scenario, Search,
+        self, CriterionKind, Design, Fault, Objective, Place, Regression, Scenario, Search, limits,
     },
 };
 
@@ -180,6 +180,8 @@ impl Searcher {
 }
 
 fn inequalities(search: &Search, model: &Regression) -> Result<Vec<Inequality>, Vec<Fault>> {
+    let count = search.constraints.len();
+    place("constraints").admit(&limits::CONSTRAINTS, count).map_err(|fault| vec![fault])?;
     let (mut all, mut faults) = (Vec::new(), Vec::new());
     for (i, text) in search.constraints.iter().enumerate() {
         match Inequality::parse(text, model, &place("constraints").index(i)) {

@@ -4,7 +4,7 @@ use crate::{
     criterion::{Inverse, factorise, ln_determinant},
     model::{Information, packed, triangle},
     number::{
-        column::{BLOCK, Column, split, update},
+        column::{BLOCK, Column, any, split, sweep, update},
         elementary::ln,
     },
 };
@@ -33,7 +33,7 @@ impl Whitener {
         let order = self.m.order;
         let pass = (rows.len() + order * order) * (order + 1) / 2;
         self.factorise(rows.chunks(order), len);
-        if self.inverse.error[..len].iter().all(|error| *error < ALLOWED) {
+        if !any(&self.inverse.error[..len], |error| !error.below(ALLOWED)) {
             self.root
                 .iter_mut()
                 .zip(&self.inverse.root)
@@ -100,14 +100,19 @@ fn eliminate(
     for k in 0..order {
         pivot[k].fill(0.0);
         for row in rows.chunks(order).chain(ridge.chunks(order)) {
-            for j in (k..order).rev() {
-                for lane in 0..len.min(BLOCK) {
-                    let is_larger = row[k][lane].abs() > pivot[k][lane].abs();
-                    pivot[j][lane] = if is_larger { row[j][lane] } else { pivot[j][lane] };
-                }
+            let (top, others) = pivot[k..].split_first_mut().expect("k is below the order");
+            for (entry, other) in others.iter_mut().zip(&row[k + 1..]) {
+                sweep!(at in len => {
+                    let is_larger = at.of(&row[k]).abs().above(at.of(top).abs());
+                    let chosen = is_larger.select(at.of(other), at.of(entry));
+                    at.set(entry, chosen)
+                });
             }
+            update(&mut top[..len], &row[k], &row[k], |top, x, _| {
+                x.abs().above(top.abs()).select(x, top)
+            });
         }
-        update(&mut ln_pivots[..len], &pivot[k], &pivot[k], |sum, x, _| sum + ln(x.abs()));
+        sweep!(at in len => at.add(&mut ln_pivots, ln(at.of(&pivot[k]).abs())));
         for row in
             rows.chunks_mut(order).chain(ridge.chunks_mut(order)).chain(basis.chunks_mut(order))
         {

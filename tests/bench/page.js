@@ -29,7 +29,7 @@ function eavesdrop() {
 
     postMessage(message) {
       if (typeof message === "string") {
-        [, this.task, this.id] = message.match(/^\{"(\w+)":\{"id":(\d+)/) ?? [];
+        [, this.task, this.id] = message.match(/^\[\{"(\w+)":\{"id":(\d+)/) ?? [];
         self.heard.open[this.task ? "add" : "delete"](this);
         self.heard.asked(this);
       }
@@ -129,7 +129,10 @@ class Page {
     return this.page.evaluate(timeJob, { ...job, hash: link + (job.search ? "&tab=find" : view) });
   }
 
-  edit({ search, error }) {
+  async edit({ search, error }) {
+    const formula = this.page.locator(".formula").first();
+    if (!(await formula.isVisible())) await this.page.locator("summary", { hasText: "Model" }).first().click();
+    await formula.waitFor();
     return this.page.evaluate(timeJob, { search, error });
   }
 
@@ -147,14 +150,14 @@ class Page {
 
   /** The page's WebAssembly memory with its JavaScript heap, and the workers' memories together. */
   async memory() {
+    // A helper may still be starting.
+    await this.page.waitForTimeout(1000);
     await this.session.send("HeapProfiler.collectGarbage");
     const { usedSize } = await this.session.send("Runtime.getHeapUsage");
-    const own = await this.page.evaluate(async () => {
-      const bindings = await import(`./${document.querySelector("script[data-js]").dataset.js}`);
-      return bindings.initSync().memory.buffer.byteLength;
-    });
-    const size = (worker) => worker.evaluate("wasm_bindgen.initSync().memory.buffer.byteLength");
-    const workers = await Promise.all(this.page.workers().map(size));
+    const bindings = await this.page.locator("script[data-js]").getAttribute("data-js");
+    const size = (thread) =>
+      thread.evaluate(async (file) => (await import(`./${file}`)).initSync().memory.buffer.byteLength, bindings);
+    const [own, ...workers] = await Promise.all([this.page, ...this.page.workers()].map(size));
     return [usedSize + own, workers.reduce((sum, bytes) => sum + bytes, 0)];
   }
 

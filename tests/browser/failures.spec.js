@@ -8,7 +8,7 @@ test("a browser without SIMD is told so", async ({ page, site }) => {
   await expect(page.getByText("needs WebAssembly with SIMD")).toBeVisible();
 });
 
-for (const file of ["app-*.wasm", "worker_bg.wasm*"]) {
+for (const file of ["app-*.wasm", "worker-loader.js*"]) {
   test(`a failed download of ${file} is reported`, async ({ context, page, site }) => {
     await context.route(`**/${file}`, (route) => route.abort());
     await page.goto(site);

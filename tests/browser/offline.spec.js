@@ -94,7 +94,7 @@ test("nothing is fetched for later until the first result is shown", async ({ co
   // The engine is held back for longer than the loader would otherwise wait.
   let release;
   const held = new Promise((done) => (release = done));
-  await context.route("**/worker_bg.wasm*", (route) => held.then(() => route.continue()));
+  await context.route("**/worker-loader.js*", (route) => held.then(() => route.continue()));
   await page.goto(host.url, { waitUntil: "commit" });
   await expect(page.getByText("Working it out")).toBeVisible();
   await page.waitForTimeout(3000);

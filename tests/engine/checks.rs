@@ -54,7 +54,7 @@ fn curve(panel: &Panel) -> Vec<(f64, f64, Option<[f64; 2]>)> {
 #[test]
 fn a_long_job_shows_rough_scores_then_curves_then_final_scores() {
     let scenario = uniform_reversal()
-        .with("/integration", json!({"method": "monte_carlo", "nodes": 2_000_000}));
+        .with("/integration", json!({"method": "monte_carlo", "nodes": 8_000_000}));
     let kind = |finding: &Finding| match finding {
         Finding::Scores(comparison) => {
             if comparison.integration.settled {

@@ -59,8 +59,8 @@ fn scenarios() -> Vec<Value> {
     vec![
         sampled(logistic.clone(), "monte_carlo"),
         sampled(logistic.clone().under("E"), "sobol"),
-        logistic.under("A").with("/parameters/1/prior", uniform(1.0, 3.0)),
-        regression("a*exp(-b*x) + c*x", "normal", doses, &tabled(["a", "b", "c"])),
+        sampled(logistic.under("A").with("/parameters/1/prior", uniform(1.0, 3.0)), "quadrature"),
+        regression("a*exp(-b*x + c*x^2/9)", "normal", doses, &tabled(["a", "b", "c"])),
         sampled(
             utility(&patch, &[("a", uniform(0.0, 1.0)), ("b", uniform(0.0, 1.0))]),
             "monte_carlo",

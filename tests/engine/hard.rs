@@ -316,3 +316,42 @@ fn a_target_can_be_estimated_where_its_parts_cannot() {
     // The variance of a slope is the reciprocal of the variance of x.
     assert_scores(&expected(&slope), -6.0, 1e-9);
 }
+
+#[test]
+fn a_narrow_ridge_of_information_is_not_missed() {
+    use priorwise::number::normal::{cdf, density};
+    // Each dose informs only where its predictor is within a few units of zero.
+    for (sd, slope, doses) in [
+        (300.0, 100.0, [-9.0, -3.0, 0.0, 5.0]),
+        (100.0, 40.0, [-8.3, -1.0, 0.4, 6.1]),
+        (300.0, 100.0, [-8.0, -3.0, 0.0, 4.0]),
+    ] {
+        let mean_weight = |x: f64| {
+            let weight = |eta: f64| density(eta).powi(2) / (cdf(eta) * cdf(-eta));
+            let term = |eta: f64| weight(eta) * density((eta - slope * x) / sd) / sd;
+            (-120..=120).map(|k| 0.1 * term(0.1 * f64::from(k))).sum::<f64>()
+        };
+        let moment =
+            |power| doses.iter().map(|x| mean_weight(*x) * x.powi(power) / 4.0).sum::<f64>();
+        let priors = [("a", normal(0.0, sd)), ("b", fixed(slope))];
+        let scenario = regression("a + b*x", "binomial probit", &[&doses], &priors);
+        let averaged = compare(&scenario).designs.remove(0).at_expected_information.unwrap();
+        assert_scores(&averaged, (moment(0) * moment(2) - moment(1).powi(2)).ln(), 1e-5);
+        assert_scores(&expected(&scenario.under("trace")), moment(0) + moment(2), 1e-5);
+    }
+}
+
+#[test]
+fn a_curve_above_a_floor_keeps_its_distance_from_one() {
+    let priors = [("a", normal(0.0, 0.5)), ("b", uniform(2.0, 5.0)), ("c", uniform(0.02, 0.2))];
+    let score = |formula| compare(&regression(formula, "binomial", &[&[-3.0, 0.0, 4.0]], &priors));
+    for (typed, from_the_top) in [
+        ("c + (1 - c)*pnorm(b*(x - a))", "1 - (1 - c)*pnorm(-b*(x - a))"),
+        ("(1 - c)/(1 + exp(-4*b*(x - a))) + c", "1 - (1 - c)/(1 + exp(4*b*(x - a)))"),
+    ] {
+        let truth = score(from_the_top).designs[0].expected_utility.estimate().unwrap();
+        let typed = score(typed).designs[0].expected_utility.estimate().unwrap();
+        assert!((typed.value - truth.value).abs() <= typed.error + truth.error, "{from_the_top}");
+        assert!(typed.error < 2e-6 * typed.value.abs(), "{typed:?}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::{
     analysis::{Check, Comparison, Remark, ranking::descending, scoring::Scoring},
+    number::sort_by,
     report,
     scenario::{CriterionKind, Entry, Model, Regression, Scale, Scenario},
 };
@@ -33,7 +34,7 @@ pub fn check(scenario: &Scenario, scoring: &Scoring, comparison: &Comparison) ->
 fn sizes(scenario: &Scenario, comparison: &Comparison) -> Option<Remark> {
     let mut runs: Vec<u64> = comparison.designs.iter().filter_map(|design| design.runs).collect();
     let all_counted = runs.len() == comparison.designs.len();
-    runs.sort_unstable();
+    sort_by(&mut runs, |count| *count as f64);
     runs.dedup();
     let counts: Vec<String> = runs.iter().map(|runs| report::count(*runs as usize)).collect();
     Some(match (&counts[..], scenario.scale) {

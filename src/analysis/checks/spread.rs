@@ -3,10 +3,10 @@
 use crate::{
     analysis::{
         Check, Comparison, Remark, Spread,
-        sample::{self, Utilities, quantiles},
+        sample::{self, Sorted, Utilities},
     },
     integral::Integrand,
-    number::column::BLOCK,
+    number::{column::BLOCK, sort_by},
     prior::Nodes,
     report,
     scenario::{Model, Scenario},
@@ -61,10 +61,11 @@ impl Spreads {
                 }
             }
         }
+        let theta: Vec<Sorted> = self.theta.iter().map(|column| Sorted::new(column)).collect();
         let details: Vec<Spread> = utilities
             .iter()
             .zip(wins)
-            .map(|(values, wins)| self.spread(scenario, values, wins))
+            .map(|(values, wins)| self.spread(scenario, &theta, values, wins))
             .collect();
         let winner = comparison
             .designs
@@ -101,26 +102,39 @@ impl Spreads {
         Check { summary, details }
     }
 
-    fn spread(&self, scenario: &Scenario, values: &[f64], probability_best: f64) -> Spread {
+    fn spread(
+        &self,
+        scenario: &Scenario,
+        theta: &[Sorted],
+        values: &[f64],
+        probability_best: f64,
+    ) -> Spread {
         let finite = |values: Vec<f64>| {
             values.into_iter().map(|x| x.is_finite().then_some(x)).collect::<Vec<_>>()
         };
         let grid: Vec<f64> = (0..100).map(|k| (f64::from(k) + 0.5) / 100.0).collect();
-        let marks = quantiles(values, &self.weights, &[0.05, 0.5]);
+        let sorted = Sorted::new(values);
+        let marks = sorted.quantiles(&self.weights, &[0.05, 0.5]);
         let [five_percent, median] = finite(marks.clone())[..] else {
             unreachable!("two were asked for")
         };
         Spread {
-            quantiles: finite(quantiles(values, &self.weights, &grid)),
+            quantiles: finite(sorted.quantiles(&self.weights, &grid)),
             five_percent,
             median,
             probability_best: probability_best.min(1.0),
-            worst_region: self.worst_region(scenario, values, marks[0]),
+            worst_region: self.worst_region(scenario, theta, values, marks[0]),
         }
     }
 
     /// Names the one or two parameters whose range is most narrowed among the worst nodes.
-    fn worst_region(&self, scenario: &Scenario, values: &[f64], threshold: f64) -> Option<String> {
+    fn worst_region(
+        &self,
+        scenario: &Scenario,
+        theta: &[Sorted],
+        values: &[f64],
+        threshold: f64,
+    ) -> Option<String> {
         let is_worst =
             |value: f64| value.is_nan() || value <= threshold + 1e-9 * threshold.abs().min(1e300);
         let weights: Vec<f64> = values
@@ -137,13 +151,13 @@ impl Spreads {
                 .sum::<f64>()
         };
         let mut clauses: Vec<(f64, String)> = Vec::new();
-        for (parameter, theta) in scenario.parameters.iter().zip(&self.theta) {
-            let [low, high] = quantiles(theta, &weights, &[0.03, 0.97])[..] else {
+        for ((parameter, sorted), theta) in scenario.parameters.iter().zip(theta).zip(&self.theta) {
+            let [low, high] = sorted.quantiles(&weights, &[0.03, 0.97])[..] else {
                 unreachable!("two were asked for")
             };
             let (below, above) = (mass(theta, &|x| x < low), mass(theta, &|x| x > high));
             let (name, from, to) = (&parameter.name, report::rough(low), report::rough(high));
-            let middle = quantiles(theta, &self.weights, &[0.25, 0.75]);
+            let middle = sorted.quantiles(&self.weights, &[0.25, 0.75]);
             let central: f64 = theta
                 .iter()
                 .zip(&weights)
@@ -162,7 +176,7 @@ impl Spreads {
         }
         clauses
             .retain(|(excluded, _)| *excluded > 0.3 || *excluded > 0.0 && self.weights.len() < 64);
-        clauses.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sort_by(&mut clauses, |(excluded, _)| -excluded);
         let clauses: Vec<String> = clauses.into_iter().take(2).map(|(_, clause)| clause).collect();
         (!clauses.is_empty()).then(|| clauses.join(" and "))
     }

@@ -1,6 +1,7 @@
 //! A Monte Carlo comparison repeated many times, with shared draws and with separate ones.
 
-use rand::{RngExt, SeedableRng, distr::Open01, rngs::ChaCha8Rng};
+use rand::{RngExt, SeedableRng, distr::Open01};
+use rand_chacha::ChaCha8Rng;
 
 use super::{Draws, Finding, Repeats, Scatter, Task};
 use crate::{

@@ -1,7 +1,5 @@
 //! The winners over two sliders, on a grid that is halved until it is fine enough to draw.
 
-use std::collections::HashMap;
-
 use super::{
     Finding, Map, Outcome, Task,
     probe::{Dial, Probe},
@@ -16,7 +14,8 @@ pub struct Mapper {
     scenario: Scenario,
     dials: [Dial; 2],
     stride: usize,
-    outcomes: HashMap<[usize; 2], Outcome>,
+    /// By y and x.
+    outcomes: Vec<Vec<Option<Outcome>>>,
     /// The points of this grid that are still to do.
     pending: Vec<[usize; 2]>,
     probe: Option<Probe>,
@@ -29,7 +28,7 @@ impl Mapper {
         {
             dials.iter_mut().for_each(|dial| dial.reach = dial.track.ends());
         }
-        let (scenario, outcomes) = (scenario.clone(), HashMap::new());
+        let (scenario, outcomes) = (scenario.clone(), vec![vec![None; STEPS + 1]; STEPS + 1]);
         let mut mapper = Self {
             scenario,
             dials,
@@ -48,7 +47,7 @@ impl Mapper {
 
     fn plan(&mut self) {
         let grid = self.side().flat_map(|y| self.side().map(move |x| [x, y]));
-        self.pending = grid.filter(|point| !self.outcomes.contains_key(point)).collect();
+        self.pending = grid.filter(|[x, y]| self.outcomes[*y][*x].is_none()).collect();
     }
 
     fn value(&self, axis: usize, step: usize) -> f64 {
@@ -63,7 +62,7 @@ impl Mapper {
             logarithmic: self.dials.map(|dial| dial.track.logarithmic),
             outcomes: self
                 .side()
-                .map(|y| self.side().map(|x| self.outcomes[&[x, y]].clone()).collect())
+                .map(|y| self.side().filter_map(|x| self.outcomes[y][x].clone()).collect())
                 .collect(),
         }
     }
@@ -80,7 +79,7 @@ impl Task for Mapper {
         let settings = [0, 1].map(|axis| (self.dials[axis].slot, self.value(axis, point[axis])));
         let probe = self.probe.get_or_insert_with(|| Probe::new(&self.scenario, &settings, work));
         if let Some(outcome) = probe.advance(work) {
-            self.outcomes.insert(point, outcome);
+            self.outcomes[point[1]][point[0]] = Some(outcome);
             (self.probe, _) = (None, self.pending.pop());
         }
         (None, false)

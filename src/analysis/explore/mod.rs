@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 pub use findings::*;
 
 use super::{Response, job::STEP};
-use crate::scenario::edit::Tracks;
+use crate::{number::sort_by, scenario::edit::Tracks};
 
 /// Work that goes forward a little at a time.
 trait Task {
@@ -31,7 +31,7 @@ impl Job {
         let dial = |slot| probe::Dial::new(&scenario, &tracks, slot);
         let chosen: Vec<_> = along.iter().filter_map(|key| scenario.slider(key)).collect();
         let mut sliders = tracks.sliders(&scenario);
-        sliders.sort_by_key(|slot| !chosen.contains(slot));
+        sort_by(&mut sliders, |slot| f64::from(!chosen.contains(slot)));
         let sweeps = sliders
             .into_iter()
             .filter_map(dial)

@@ -10,7 +10,7 @@ use web_sys::{MessageEvent, Worker};
 
 use super::callback;
 use crate::analysis::Response;
-use crate::protocol::{STUCK, Task};
+use crate::protocol::{Kept, STUCK, Task, worker};
 use crate::ui::state::App;
 
 /// Milliseconds for which a newer draft waits for the first curves of the one before. During a
@@ -23,8 +23,8 @@ const FAILED: &str = "The engine stopped or could not be downloaded. Your work i
 const OUTDATED: &str = "Priorwise has been updated. Reload the page; your work is safe.";
 
 thread_local! {
-    /// Each program that a worker has compiled, by name.
-    static MODULES: Map = Map::new();
+    /// Each program that has been compiled, by name.
+    static MODULES: Map = Map::new().set(&worker::Task::PROGRAM.into(), &wasm_bindgen::module());
 }
 
 pub trait Question {
@@ -39,14 +39,14 @@ pub trait Question {
 
 /// A question for either program.
 trait Posed {
-    fn json(&self, id: u32) -> String;
+    fn json(&self, id: u32, kept: &mut Kept) -> String;
 
     fn accept(&self, app: App, answer: Answer) -> Option<bool>;
 }
 
 impl<Q: Question> Posed for Q {
-    fn json(&self, id: u32) -> String {
-        serde_json::to_string(&self.task(id)).expect("a task is plain data")
+    fn json(&self, id: u32, kept: &mut Kept) -> String {
+        kept.write(self.task(id))
     }
 
     fn accept(&self, app: App, answer: Answer) -> Option<bool> {
@@ -72,6 +72,7 @@ struct Flight {
 struct Line {
     worker: Option<Worker>,
     greeted: bool,
+    kept: Kept,
     /// Tasks that the worker has yet to say it has received.
     unacknowledged: u32,
     /// When the first of those was posted.
@@ -128,7 +129,8 @@ impl Engine {
         };
         if let Some(question) = line.waiting.take_if(|_| free) {
             line.id += 1;
-            post(line, &question.json(line.id));
+            let json = question.json(line.id, &mut line.kept);
+            post(line, &json);
             line.flight = Some(Flight { question, sent: Date::now(), drawn: false });
         }
         if line.unacknowledged > 0 || line.flight.is_some() && line.waiting.is_some() {
@@ -146,7 +148,7 @@ impl Engine {
         }
         // The worker's files have no hash in their names, so they borrow the page's.
         let script = document().query_selector("script[data-wasm]").ok().flatten();
-        let build = script.and_then(|script| script.get_attribute("data-wasm")).unwrap_or_default();
+        let build = script.and_then(|script| script.get_attribute("data-js")).unwrap_or_default();
         let url = format!("./worker-loader.js?program={}&build={build}", self.program);
         let Ok(worker) = Worker::new(&url) else {
             return self.give_up(line, FAILED);
@@ -221,6 +223,6 @@ fn stop(line: &mut Line) {
         worker.set_onerror(None);
         worker.terminate();
     }
-    (line.greeted, line.unacknowledged) = (false, 0);
+    (line.greeted, line.unacknowledged, line.kept) = (false, 0, Kept::default());
     line.waiting = line.waiting.take().or(line.flight.take().map(|flight| flight.question));
 }
