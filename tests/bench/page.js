@@ -150,13 +150,16 @@ class Page {
 
   /** The page's WebAssembly memory with its JavaScript heap, and the workers' memories together. */
   async memory() {
-    // A helper may still be starting.
+    // A worker may still be starting.
     await this.page.waitForTimeout(1000);
     await this.session.send("HeapProfiler.collectGarbage");
     const { usedSize } = await this.session.send("Runtime.getHeapUsage");
     const bindings = await this.page.locator("script[data-js]").getAttribute("data-js");
     const size = (thread) =>
-      thread.evaluate(async (file) => (await import(`./${file}`)).initSync().memory.buffer.byteLength, bindings);
+      thread.evaluate(
+        `(async () => (typeof wasm_bindgen === "undefined" ? await import("./${bindings}") : wasm_bindgen)
+          .initSync().memory.buffer.byteLength)()`,
+      );
     const [own, ...workers] = await Promise.all([this.page, ...this.page.workers()].map(size));
     return [usedSize + own, workers.reduce((sum, bytes) => sum + bytes, 0)];
   }
