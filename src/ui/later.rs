@@ -13,7 +13,7 @@ use super::state::{App, Section, memo};
 use super::{browser, dialogs, editors, share, views};
 
 /// How long the first result has the connection to itself.
-const PAUSE: Duration = Duration::from_secs(1);
+const PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy)]
 pub enum Part {
@@ -23,7 +23,6 @@ pub enum Part {
     Checks,
     Section(Section),
     Guide,
-    Fan,
     Fold(editors::Fold),
     Dialogs,
     /// With whether the link is to ask a question.
@@ -43,7 +42,6 @@ fn view(app: App, part: Part) -> AnyView {
         Part::Checks => views::checks(app),
         Part::Section(section) => views::section(app, section),
         Part::Guide => views::guide(app),
-        Part::Fan => editors::fan(app),
         Part::Fold(fold) => editors::unfolded(app, fold),
         Part::Dialogs => dialogs::dialogs(app),
         Part::Sharing(as_question) => share::ways(app, as_question),

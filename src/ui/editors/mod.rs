@@ -13,19 +13,14 @@ mod settings;
 
 use leptos::{html, prelude::*};
 
-pub use fan::fan;
-
 use super::controls::{Icon, button, fold, icon_button, message, when};
-use super::later::{Part, later};
+use super::later::Part;
 use super::state::{App, memo};
 use crate::scenario::edit::{PriorKind, Slot};
 use crate::scenario::{Place, Scenario, limits::Limit};
 
 pub fn editors(app: App) -> AnyView {
-    // The first result does not wait for the fan, or for the planner that works it out.
-    let has_fan = app.watch(move |draft| {
-        !draft.factors().is_empty() && app.results.scores.with(Option::is_some)
-    });
+    let has_fan = app.watch(|draft| !draft.factors().is_empty());
     let pane = NodeRef::<html::Div>::new();
     Effect::new(move || {
         app.opened.track();
@@ -33,7 +28,7 @@ pub fn editors(app: App) -> AnyView {
     });
     view! {
         <div class="editors" node_ref=pane>
-            <section class="priors" aria-label="Prior">{priors::priors(app, Some(when(has_fan, move || later(app, Part::Fan))))}</section>
+            <section class="priors" aria-label="Prior">{priors::priors(app, Some(when(has_fan, move || fan::fan(app))))}</section>
             <section class="designs" aria-label="Designs">{designs::designs(app)}</section>
             <section class="settings" aria-label="Model and settings">
                 {model::model(app)}

@@ -12,7 +12,7 @@ type Files = BTreeMap<String, String>;
 
 fn main() -> ExitCode {
     let Err(error) = run() else { return ExitCode::SUCCESS };
-    eprintln!("lessons: {error}");
+    eprintln!("site: {error}");
     ExitCode::FAILURE
 }
 
