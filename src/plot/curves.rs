@@ -82,10 +82,15 @@ impl Curves<'_> {
         }
         self.designs().for_each(|d| self.draw_curve(&mut drawing, &frame, d));
         frame.name(&mut drawing, scenario, |d| self.samples().rev().find_map(|k| self.mean(d, k)));
-        let readout = |k: usize| Readout { x: frame.x.at(panel.x[k]), text: self.readout(k) };
+        let readout = |k: usize| Readout { x: frame.x.at(panel.x[k]), text: String::new() };
         drawing.readouts = self.samples().map(readout).collect();
         drawing.table = self.table();
         drawing
+    }
+
+    /// Fills in the readouts' words, which take longer than all the rest of a drawing.
+    pub fn read_out(&self, drawing: &mut Drawing) {
+        drawing.readouts.iter_mut().enumerate().for_each(|(k, it)| it.text = self.readout(k));
     }
 
     pub fn parameter(&self) -> &Parameter {

@@ -18,13 +18,15 @@ const FONT: &str = "system-ui, sans-serif";
 /// The SVG backend divides every font size by this.
 const SVG_FONT_SHRINKAGE: f64 = 1.24;
 
+type SetDashes<'a> = &'a dyn Fn(&[i32]);
+
 impl Drawing {
     pub fn to_svg(&self, theme: Theme) -> Option<String> {
         let (width, height) = self.size;
         let units = ((width * OVERSAMPLING) as u32, (height * OVERSAMPLING) as u32);
         let mut svg = String::new();
         let backend = SVGBackend::with_string(&mut svg, units);
-        self.render_with_font(backend, theme, FONT_SIZE * SVG_FONT_SHRINKAGE).ok()?;
+        self.render_with_font(backend, theme, FONT_SIZE * SVG_FONT_SHRINKAGE, None).ok()?;
         // The backend escapes markup, but not the characters that XML forbids outright.
         svg.retain(|c| (c >= ' ' || c == '\n') && !matches!(c, '\u{fffe}' | '\u{ffff}'));
         let (_, rest) = svg.split_once(" viewBox")?;
@@ -33,13 +35,15 @@ impl Drawing {
         ))
     }
 
-    /// The backend must show [`OVERSAMPLING`] of its units as one pixel.
+    /// The backend must show [`OVERSAMPLING`] of its units as one pixel. `set_dashes` gives its next
+    /// lines a pattern, or none, which is far quicker than stroking each dash.
     pub fn render<B: DrawingBackend>(
         &self,
         backend: B,
         theme: Theme,
+        set_dashes: SetDashes,
     ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
-        self.render_with_font(backend, theme, FONT_SIZE)
+        self.render_with_font(backend, theme, FONT_SIZE, Some(set_dashes))
     }
 
     fn render_with_font<B: DrawingBackend>(
@@ -47,6 +51,7 @@ impl Drawing {
         backend: B,
         theme: Theme,
         font_size: f64,
+        set_dashes: Option<SetDashes>,
     ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
         let units = |pixels: f64| (pixels * OVERSAMPLING).round() as i32;
         let place = |(x, y): Point| (units(x), units(y));
@@ -55,6 +60,7 @@ impl Drawing {
             RGBColor(red, green, blue)
         };
         let area = backend.into_drawing_area().shrink((0, 0), place(self.size));
+        let [dash, gap] = [5.0, 4.0].map(units);
         for shape in &self.shapes {
             let points: Vec<_> = shape.points.iter().copied().map(place).collect();
             let colour = colour(shape.ink).mix(shape.opacity);
@@ -62,12 +68,13 @@ impl Drawing {
             match shape.paint {
                 Paint::Fill => area.draw(&Polygon::new(points, colour.filled())),
                 Paint::Solid(width) => area.draw(&PathElement::new(points, stroke(width))),
-                Paint::Dashed(width) => area.draw(&DashedPathElement::new(
-                    points,
-                    units(5.0),
-                    units(4.0),
-                    stroke(width),
-                )),
+                Paint::Dashed(width) if let Some(set_dashes) = set_dashes => {
+                    set_dashes(&[dash, gap]);
+                    area.draw(&PathElement::new(points, stroke(width))).map(|()| set_dashes(&[]))
+                }
+                Paint::Dashed(width) => {
+                    area.draw(&DashedPathElement::new(points, dash, gap, stroke(width)))
+                }
             }?;
         }
         for label in &self.labels {

@@ -1,7 +1,8 @@
 //! Drawings onto canvases.
 
+use js_sys::Array;
 use plotters_canvas::CanvasBackend;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 use crate::plot::{Drawing, OVERSAMPLING, Theme};
@@ -18,5 +19,9 @@ pub fn paint(canvas: HtmlCanvasElement, drawing: &Drawing, theme: Theme, ratio: 
     context.clear_rect(0.0, 0.0, size[0].into(), size[1].into());
     context.scale(ratio / OVERSAMPLING, ratio / OVERSAMPLING).ok()?;
     context.set_line_join("round");
-    drawing.render(CanvasBackend::with_canvas_object(canvas)?, theme).ok()
+    let set_dashes = |pattern: &[i32]| {
+        let _ =
+            context.set_line_dash(&pattern.iter().map(|it| JsValue::from(*it)).collect::<Array>());
+    };
+    drawing.render(CanvasBackend::with_canvas_object(canvas)?, theme, &set_dashes).ok()
 }

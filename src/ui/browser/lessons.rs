@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{address, engine, search, view};
+use super::{address, engine, pace, search, view};
 use crate::course::{Page, is_lesson_name};
 use crate::scenario::{Scenario, link};
 use crate::ui::state::App;
@@ -15,9 +15,11 @@ pub fn connect_sandbox(app: App, sandbox: App) {
     let visited =
         Memo::new(move |visited: Option<&bool>| visited == Some(&true) || app.is_learning());
     Effect::new(move |_| {
-        visited
-            .get()
-            .then(|| untrack(|| [engine::connect, search::connect].map(|connect| connect(sandbox))))
+        visited.get().then(|| {
+            untrack(|| {
+                [engine::connect, search::connect, pace::connect].map(|connect| connect(sandbox))
+            })
+        })
     });
 }
 

@@ -5,6 +5,7 @@ mod canvas;
 mod engine;
 mod files;
 mod lessons;
+mod pace;
 mod planning;
 mod search;
 mod sharing;
@@ -29,6 +30,7 @@ use crate::plot::Theme;
 pub fn connect(app: App) {
     address::connect(app);
     engine::connect(app);
+    pace::connect(app);
     files::connect(app);
     tables::connect(app);
     follow_colour_scheme(app);

@@ -28,7 +28,8 @@ pub fn connect(app: App) {
     let planning = &app.planning;
 
     let responses = memo(move || {
-        let draft = app.draft.get();
+        // The scores come first.
+        let draft = app.results.scores.get()?.scenario.clone();
         let last = draft.factors().len().checked_sub(1)?;
         let has_map = last == 1 && app.exploring.shows(Section::ByHand);
         let views =

@@ -8,7 +8,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, Worker};
 
-use super::callback;
+use super::{callback, pace};
 use crate::analysis::Response;
 use crate::protocol::{Kept, STUCK, Task, worker};
 use crate::ui::state::App;
@@ -127,13 +127,16 @@ impl Engine {
             Some(it) => line.unacknowledged == 0 && (it.drawn || Date::now() - it.sent > patience),
             None => line.greeted,
         };
-        if let Some(question) = line.waiting.take_if(|_| free) {
+        let is_resting = dragging && Date::now() - line.posted < pace::rest();
+        if let Some(question) = line.waiting.take_if(|_| free && !is_resting) {
             line.id += 1;
             let json = question.json(line.id, &mut line.kept);
             post(line, &json);
             line.flight = Some(Flight { question, sent: Date::now(), drawn: false });
         }
-        if line.unacknowledged > 0 || line.flight.is_some() && line.waiting.is_some() {
+        if line.unacknowledged > 0
+            || line.waiting.is_some() && (is_resting || line.flight.is_some())
+        {
             let engine = self.clone();
             let look = move || engine.advance(&mut engine.line.borrow_mut());
             line.timer = set_timeout_with_handle(look, Duration::from_millis(100)).ok();

@@ -56,6 +56,13 @@ fn erased(app: App, class: &'static str, title: Signal<String>, draw: Draw) -> A
         drawing.with(|drawing| paint(canvas, drawing, app.theme.get(), ratio))
     });
     let chosen = RwSignal::new(None::<usize>);
+
+    Effect::new(move |_| {
+        // An edit ends the reading, unless it goes on here.
+        if chosen.get().is_some() && !app.reading.get() {
+            app.reading.set(true);
+        }
+    });
     let count = move || drawing.with(|drawing| drawing.readouts.len());
     let readout = move || drawing.with(|drawing| drawing.readouts.get(chosen.get()?).cloned());
     let point = move |event: ev::PointerEvent| {

@@ -22,9 +22,10 @@ use crate::scenario::{Place, Scenario, limits::Limit};
 pub fn editors(app: App) -> AnyView {
     let has_fan = app.watch(|draft| !draft.factors().is_empty());
     let pane = NodeRef::<html::Div>::new();
-    Effect::new(move || {
+    Effect::new(move |_| {
         app.opened.track();
-        pane.get_untracked().inspect(|pane| pane.set_scroll_top(0));
+        // Scrolling now would force a layout of a page that is still changing.
+        pane.get_untracked().map(|pane| request_animation_frame(move || pane.set_scroll_top(0)))
     });
     view! {
         <div class="editors" node_ref=pane>

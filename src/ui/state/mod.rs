@@ -36,6 +36,8 @@ pub struct State {
     pub edited: StoredValue<bool>,
     /// While a slider is held, ranges and axes keep still.
     pub dragging: RwSignal<bool>,
+    /// A figure has been pointed at or focused since the last edit, so its readouts are wanted.
+    pub reading: RwSignal<bool>,
     pub tracks: RwSignal<Tracks>,
     pub tab: RwSignal<Tab>,
     pub effort: RwSignal<u8>,
@@ -127,6 +129,7 @@ impl State {
             opened: RwSignal::new(0),
             edited: StoredValue::new(false),
             dragging: RwSignal::new(false),
+            reading: RwSignal::new(false),
             tracks: RwSignal::default(),
             tab: RwSignal::new(Tab::Compare),
             effort: RwSignal::new(0),
@@ -228,6 +231,7 @@ impl State {
     fn change(&self, change: &dyn Fn(&mut History)) {
         self.history.update(change);
         self.effort.set(0);
+        self.reading.maybe_update(std::mem::take);
         // A question is about one scenario.
         self.teaching.asking.maybe_update(std::mem::take);
         if !self.dragging.get_untracked() {

@@ -104,6 +104,9 @@ fn panel(app: App, k: usize, title: Memo<String>) -> AnyView {
         let range = range.get()?;
         with_curves(app, k, |curves| {
             let mut drawing = with_ghost(app, &curves, |ghost| curves.draw(size, range, ghost));
+            if app.reading.get() {
+                curves.read_out(&mut drawing);
+            }
             drawing.keys = legend(curves);
             drawing
         })
