@@ -20,6 +20,7 @@ use wasm_bindgen::{convert::FromWasmAbi, prelude::*};
 pub use canvas::paint;
 pub use files::{Format, chosen_file, fetch, open_file, save_figure, save_file};
 pub use lessons::{fetch_lesson, pose, take_out};
+pub use pace::rest;
 pub use sharing::{copy, link, link_caveat};
 pub use storage::Work;
 pub use tables::{import_text, pasted};

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::{Fold, adder, correlations, importing::importer, naming, points, row};
 use crate::scenario::edit::{PriorKind, Slot, Terms};
 use crate::scenario::{Place, limits};
+use crate::ui::browser;
 use crate::ui::controls::*;
 use crate::ui::later::Part;
 use crate::ui::state::{App, memo};
@@ -62,10 +63,14 @@ fn parameter(app: App, i: usize) -> AnyView {
 }
 
 fn settings(app: App, i: usize, kind: PriorKind, terms: Memo<Option<Terms>>) -> AnyView {
-    let (name, prior) = (
-        Slot::ParameterName(i),
-        app.watch(move |draft| Some(draft.parameters.get(i)?.prior.clone())),
-    );
+    let name = Slot::ParameterName(i);
+    let prior = app.watch(move |draft| {
+        // On a slow device the density moves with the answers, not with every frame.
+        let scored = (app.dragging.get() && browser::rest() > 0.0)
+            .then(|| app.results.scores.get())
+            .flatten();
+        Some(scored.as_ref().map_or(draft, |it| &it.scenario).parameters.get(i)?.prior.clone())
+    });
     let draws = app.watch(move |draft| {
         Some((draft.joint_prior.clone().filter(|_| kind == PriorKind::Joint)?, name.read(draft)))
     });
