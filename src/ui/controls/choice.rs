@@ -16,8 +16,14 @@ pub fn select(
             move || options.with(|options| options.get(index).cloned().unwrap_or_default());
         view! { <option prop:selected=move || option().1>{move || option().0}</option> }.into_any()
     };
+    // The list on screen may be a moment behind the options.
+    let chosen = move |index: usize| {
+        if options.try_with_untracked(|options| index < options.len()) == Some(true) {
+            choose(index);
+        }
+    };
     view! {
-        <select aria-label=label on:change:target=move |event| choose(event.target().selected_index() as usize)>
+        <select aria-label=label on:change:target=move |event| chosen(event.target().selected_index() as usize)>
             {super::each(memo(move || options.with(Vec::len)), option)}
         </select>
     }

@@ -37,7 +37,11 @@ fn pair(app: App, i: usize) -> AnyView {
         let label = format!("{} parameter of correlation {}", ["First", "Second"][side], i + 1);
         let choose = move |index: usize| {
             let (name, _) = options.get_untracked().swap_remove(index);
-            app.edit(|draft| draft.correlations[i].between[side] = name);
+            app.edit(|draft| {
+                if let Some(pair) = draft.correlations.get_mut(i) {
+                    pair.between[side] = name;
+                }
+            });
         };
         select(label.into(), options, Box::new(choose))
     };

@@ -110,7 +110,11 @@ fn entry(app: App, d: usize, body: Body) -> AnyView {
             let read = move |draft: &Scenario| draft.designs.get(d).map(Design::allocation);
             let allocation =
                 choice(app, label("Allocation of {}"), &ALLOCATIONS, read, move |draft, it| {
-                    draft.designs[d].set_allocation(it);
+                    draft
+                        .designs
+                        .get_mut(d)
+                        .into_iter()
+                        .for_each(|design| design.set_allocation(it));
                 });
             importing(
                 app,

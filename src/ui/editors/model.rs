@@ -116,7 +116,8 @@ fn factor(app: App, j: usize) -> AnyView {
             {row([labelled(app, Slot::FactorLabel(j), "Label", ""), labelled(app, Slot::FactorUnit(j), "Unit", "")])}
             <div class="row apart">
                 {checkbox(app, "Log scale", logarithmic, move |draft, logarithmic| {
-                    draft.regression_mut().into_iter().for_each(|it| it.factors[j].log_scale = logarithmic);
+                    let factor = draft.regression_mut().and_then(|it| it.factors.get_mut(j));
+                    factor.into_iter().for_each(|it| it.log_scale = logarithmic);
                 })}
                 {remover(app, naming(app, name, "Remove factor {}"), move |draft| draft.remove_factor(j))}
             </div>

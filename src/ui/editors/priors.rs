@@ -184,7 +184,7 @@ pub fn options(app: App, i: usize, kind: PriorKind) -> AnyView {
         ]),
         labelled(app, Slot::Nominal(i), "Value for the local score", "the prior mean"),
         checkbox(app, "Known: averaged over, but not estimated", known, move |draft, known| {
-            draft.parameters[i].known = known;
+            draft.parameters.get_mut(i).into_iter().for_each(|it| it.known = known);
         }),
         button("Remove parameter", move || app.edit(|draft| draft.remove_parameter(i))),
     );
