@@ -108,7 +108,9 @@ impl Curves {
             }
             Axis::Continuous { .. } => {
                 self.nodes.theta[parameter].fill(self.panel.x[index]);
-                utilities.extend(integrand, &self.space, &self.nodes);
+                // A window often ends at 0, outside the prior, where many models are singular.
+                let is_outside = self.panel.prior[index] == 0.0;
+                utilities.extend_trusting(integrand, &self.space, &self.nodes, is_outside);
             }
         }
         let points: Vec<CurvePoint> =

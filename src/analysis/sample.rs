@@ -68,9 +68,22 @@ impl Utilities {
     }
 
     pub fn extend(&mut self, integrand: &mut Integrand, space: &Space, nodes: &Nodes) {
+        self.extend_trusting(integrand, space, nodes, false);
+    }
+
+    /// With `trust_flaws`, a node that seems singular is not looked into, which can take thousands of
+    /// times as long.
+    pub fn extend_trusting(
+        &mut self,
+        integrand: &mut Integrand,
+        space: &Space,
+        nodes: &Nodes,
+        trust_flaws: bool,
+    ) {
         debug_assert!(nodes.len <= BLOCK);
         for (design, utilities) in self.0.iter_mut().enumerate() {
-            let care = Care { allowed: 1e-4, ..integrand.care(design) };
+            let trust_flaws = trust_flaws || integrand.care(design).trust_flaws;
+            let care = Care { allowed: 1e-4, trust_flaws, weights: &[] };
             let values =
                 integrand.evaluator.evaluate(design, space, nodes, &Default::default(), care);
             utilities.extend((0..nodes.len).map(|lane| match values.status[lane] {

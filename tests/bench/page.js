@@ -43,7 +43,7 @@ async function timeJob({ hash, search, error, whole }) {
   const pause = () => new Promise((done) => setTimeout(done, 50));
   const settled = async () => {
     do await pause();
-    while (self.heard.open.size > 0 || document.querySelector("main").ariaBusy === "true");
+    while ([...self.heard.open].some(({ task }) => whole || task !== "Explore") || document.querySelector("main").ariaBusy === "true");
   };
   const answers = [];
   self.heard.answered = (data, time, { task }) => answers.push({ data, time, task });

@@ -17,17 +17,30 @@ const SLIVER: f64 = 2e-3;
 /// Noise could make the winner flicker without end.
 const MOST_SAMPLES: usize = 400;
 
+/// The work that bisection may take: this much, or that of so many ordinary samples if more. It
+/// may close in on an edge at which every node needs careful arithmetic.
+const BISECTION_WORK: u64 = 300_000_000;
+const BISECTION_SAMPLES: u64 = 100;
+
 pub struct Sweeper {
     scenario: Scenario,
     dial: Dial,
     /// By position, ascending.
     samples: Vec<(f64, Outcome)>,
     probe: Option<(f64, Probe)>,
+    /// The work of each sample in the order taken, and of the one in hand.
+    works: Vec<u64>,
 }
 
 impl Sweeper {
     pub fn new(scenario: &Scenario, dial: Dial) -> Self {
-        Self { scenario: scenario.clone(), dial, samples: Vec::new(), probe: None }
+        Self {
+            scenario: scenario.clone(),
+            dial,
+            samples: Vec::new(),
+            probe: None,
+            works: Vec::new(),
+        }
     }
 
     fn length(&self) -> f64 {
@@ -38,6 +51,11 @@ impl Sweeper {
         let ([low, high], done) = (self.dial.reach, self.samples.len() as u32);
         if done <= STEPS {
             return Some((low + self.length() * f64::from(done) / f64::from(STEPS)).min(high));
+        }
+        let (grid, bisection) = self.works.split_at(STEPS as usize + 1);
+        let ordinary = grid[grid.len() / 2];
+        if bisection.iter().sum::<u64>() > BISECTION_WORK.max(BISECTION_SAMPLES * ordinary) {
+            return None;
         }
         let changes = self.samples.windows(2).filter(|pair| pair[0].1.winners != pair[1].1.winners);
         let widest = changes
@@ -84,6 +102,7 @@ impl Sweeper {
 
 impl Task for Sweeper {
     fn advance(&mut self, work: &mut u64) -> (Option<Finding>, bool) {
+        let before = *work;
         if let Some((position, probe)) = &mut self.probe {
             if let Some(outcome) = probe.advance(work) {
                 let index = self.samples.partition_point(|sample| sample.0 < *position);
@@ -91,6 +110,7 @@ impl Task for Sweeper {
                 self.probe = None;
             }
         } else if let Some(position) = self.next_position() {
+            self.works.push(0);
             let setting = (self.dial.slot, self.dial.value(position));
             self.probe = Some((position, Probe::new(&self.scenario, &[setting], work)));
         } else {
@@ -109,6 +129,9 @@ impl Task for Sweeper {
                 stretches,
             };
             return (Some(Finding::Sweep(sweep)), true);
+        }
+        if let Some(latest) = self.works.last_mut() {
+            *latest += *work - before;
         }
         (None, false)
     }
