@@ -92,7 +92,8 @@ for (const seed of (process.env.SEEDS ?? "11,12").split(",").map(Number)) {
     test.slow();
     await app.open();
     expect(await page.evaluate(play, { seed, edits: EDITS })).toBeGreaterThan(20);
-    await page.keyboard.press("Escape");
+    // Pressing a menu that the edits left open would close it.
+    await page.evaluate(() => document.querySelectorAll(":popover-open").forEach((it) => it.hidePopover()));
     await app.visit("#tab=learn");
     await app.menu("Examples", "One uncertain parameter");
     await app.expectScores("A", "0.6479");
