@@ -112,6 +112,26 @@ test("there is no sample size until the SD is given", async ({ app, page }) => {
   await expect(app.verdict).toContainText("Ends needs 100 runs.");
 });
 
+test("a link closes the dialog, even while its table is being read", async ({ app, page }) => {
+  await app.open(LINE);
+  await page.evaluate(() => {
+    const read = FileReader.prototype.readAsDataURL;
+    FileReader.prototype.readAsDataURL = function (bytes) {
+      self.finishReading = () => new Promise((done) => {
+        this.addEventListener("loadend", () => requestAnimationFrame(done));
+        read.call(this, bytes);
+      });
+    };
+  });
+  await app.paste("x\n0\n1\n");
+  await expect(dialog(app)).toBeVisible();
+  await app.visit("#tab=learn");
+  await page.evaluate(() => self.finishReading());
+  await expect(dialog(app)).toHaveCount(0);
+  await app.menu("Examples", "One uncertain parameter");
+  await app.expectScores("A", "0.6479");
+});
+
 test("a bad cell changes nothing, and a leftover column can be matched", async ({ app }) => {
   await app.open(LINE);
   await app.press("Import designs");

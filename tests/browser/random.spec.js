@@ -1,7 +1,7 @@
 // Thousands of random edits. The `app` fixture fails a test on any console error.
 // SEEDS=1,2,3 picks other sequences; timing decides which results are on show, so a run is not exactly repeatable.
 
-import { expect, test } from "./app.js";
+import { example, expect, test } from "./app.js";
 
 const EDITS = 1500;
 
@@ -83,7 +83,6 @@ async function play({ seed, edits }) {
     }
     verdicts.add(document.querySelector(".verdict p")?.textContent);
   }
-  closeDialogs();
   return verdicts.size;
 }
 
@@ -92,10 +91,8 @@ for (const seed of (process.env.SEEDS ?? "11,12").split(",").map(Number)) {
     test.slow();
     await app.open();
     expect(await page.evaluate(play, { seed, edits: EDITS })).toBeGreaterThan(20);
-    // Pressing a menu that the edits left open would close it.
-    await page.evaluate(() => document.querySelectorAll(":popover-open").forEach((it) => it.hidePopover()));
-    await app.visit("#tab=learn");
-    await app.menu("Examples", "One uncertain parameter");
+    await app.open({ ...example("uniform"), title: "Afterwards" });
+    await expect(app.title).toHaveText("Afterwards");
     await app.expectScores("A", "0.6479");
   });
 }

@@ -83,6 +83,8 @@ pub fn connect(app: App) {
             return drop(location().reload());
         }
         keep_work();
+        // A dialog is about the scenario that is being left.
+        app.planning.close_dialog();
         read(app);
         recorded.set_value(app.opened.get_untracked());
         record();

@@ -43,25 +43,25 @@ pub fn import(app: App, name: String, bytes: Blob) {
     } else {
         None
     };
+    let refuse = move |name: &str, cause: &str| {
+        planning.close_dialog();
+        app.complain(format!("“{name}” could not be imported: it is {cause}."));
+    };
+    if let Err(refusal) = limits::BYTES.admit(bytes.size() as usize) {
+        return refuse(&name, &refusal);
+    }
+    // Were it to open once the bytes are read, it could cover whatever the user had moved on to.
+    planning.dialog.set(Some(Dialog::Import(purpose)));
     spawn_local(async move {
-        let base64 = match limits::BYTES.admit(bytes.size() as usize) {
-            Ok(()) => base64(&bytes).await.map_err(|_| "unreadable".into()),
-            Err(refusal) => Err(refusal),
-        };
-        match base64 {
-            Ok(base64) => {
-                planning.table.set(Some(Table {
-                    name,
-                    base64: base64.into(),
-                    purpose,
-                    roles: None,
-                }));
-                planning.dialog.set(Some(Dialog::Import(purpose)));
-            }
-            Err(cause) => {
-                planning.close_dialog();
-                app.complain(format!("“{name}” could not be imported: it is {cause}."));
-            }
+        match base64(&bytes).await {
+            _ if planning.dialog.get_untracked().is_none() => {}
+            Ok(base64) => planning.table.set(Some(Table {
+                name,
+                base64: base64.into(),
+                purpose,
+                roles: None,
+            })),
+            Err(_) => refuse(&name, "unreadable"),
         }
     });
 }
