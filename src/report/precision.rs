@@ -4,8 +4,13 @@ use super::table::{aligned, printable};
 use super::{count, digits, list, number};
 use crate::study::{Goal, Obstacle, Percentiles, Precision, Quantity};
 
-pub const CAVEAT: &str = "These are large-sample approximations for independent runs, with each \
-                          design keeping its proportions. Ranges hold the middle 90% of the prior.";
+pub fn caveat(precision: &Precision) -> String {
+    format!(
+        "These are large-sample approximations for independent runs, with each design keeping its \
+         proportions. Ranges hold the middle 90% of the prior, judged from {} of its points.",
+        count(precision.nodes)
+    )
+}
 
 /// What stands in the way, and what to do about it.
 pub fn obstacle(obstacle: &Obstacle) -> [String; 2] {
@@ -29,6 +34,7 @@ pub fn obstacle(obstacle: &Obstacle) -> [String; 2] {
     };
     [format!("Standard errors need {need}."), remedy.into()]
 }
+
 pub fn measure(relative: bool) -> &'static str {
     if relative { "relative standard error" } else { "standard error" }
 }
@@ -115,6 +121,7 @@ pub fn rows(goal: &Goal, precision: &Precision) -> Vec<Vec<String>> {
 }
 
 pub fn table(goal: &Goal, precision: &Precision) -> String {
-    let parts = [sentences(goal).to_vec(), aligned(&rows(goal, precision)), vec![CAVEAT.into()]];
+    let parts =
+        [sentences(goal).to_vec(), aligned(&rows(goal, precision)), vec![caveat(precision)]];
     printable(&parts.join(&String::new()))
 }

@@ -142,7 +142,7 @@ pub fn precision(app: App) -> AnyView {
                     {asked(app, "Runs".into(), "as planned", |it| &mut it.runs, |it| it.runs().err())}
                 </div>
                 {move || with_goal(app, |goal, precision| errors(app, goal, precision))}
-                <p class="hint">{words::CAVEAT}</p>
+                <p class="hint">{move || with_goal(app, |_, precision| words::caveat(precision))}</p>
             </section>
         }
         .into_any()
