@@ -85,7 +85,7 @@ impl Curves {
         let mut evaluate = |points: Vec<Vec<f64>>| {
             for block in points.chunks(BLOCK) {
                 self.space.place(&mut scratch, block);
-                utilities.extend(integrand, &self.space, &scratch);
+                utilities.extend(integrand, &self.space, &scratch, false);
             }
         };
         match &self.space.axes[self.axis] {
@@ -110,7 +110,7 @@ impl Curves {
                 self.nodes.theta[parameter].fill(self.panel.x[index]);
                 // A window often ends at 0, outside the prior, where many models are singular.
                 let is_outside = self.panel.prior[index] == 0.0;
-                utilities.extend_trusting(integrand, &self.space, &self.nodes, is_outside);
+                utilities.extend(integrand, &self.space, &self.nodes, is_outside);
             }
         }
         let points: Vec<CurvePoint> =

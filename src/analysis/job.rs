@@ -16,7 +16,7 @@ pub(super) const STEP: u64 = 2_000_000;
 const FIRST_SHOWING: u64 = 2_000_000;
 
 /// With a prescribed number of nodes the last scores are the ones wanted, so fewer are shown on the way.
-const PAUSE: u64 = 50_000_000;
+const PAUSE: u64 = 500_000_000;
 
 pub struct Job {
     id: u32,
@@ -37,23 +37,24 @@ impl Job {
     }
 }
 
-/// The final scores and the checks, without the curves.
-pub fn evaluate(scenario: Scenario, effort: u8) -> Result<(Comparison, Checks), Vec<Fault>> {
-    let mut analysis =
-        Analysis::new(Request { id: 0, scenario, effort, windows: Vec::new(), explain: false })?;
-    analysis.uncertain.clear();
-    let findings = std::iter::repeat_with(|| analysis.step().0).flatten();
-    let mut comparison = None;
-    for finding in findings {
-        match finding {
-            Finding::Scores(latest) => comparison = Some(latest),
-            Finding::Checks(checks) => {
-                return Ok((comparison.expect("scores come before checks"), checks));
-            }
-            _ => {}
-        }
+/// All that an analysis ends with.
+pub struct Findings {
+    pub comparison: Comparison,
+    pub panels: Vec<Panel>,
+    pub checks: Checks,
+}
+
+impl Findings {
+    pub fn new(scenario: Scenario, effort: u8) -> Result<Self, Vec<Fault>> {
+        Ok(Analysis::of(scenario, effort)?.finish())
     }
-    unreachable!("an analysis ends with its checks")
+}
+
+/// The final scores and the checks, without the work of the curves.
+pub fn evaluate(scenario: Scenario, effort: u8) -> Result<(Comparison, Checks), Vec<Fault>> {
+    let analysis = Analysis { uncertain: Vec::new(), ..Analysis::of(scenario, effort)? };
+    let Findings { comparison, checks, .. } = analysis.finish();
+    Ok((comparison, checks))
 }
 
 struct Analysis {
@@ -87,6 +88,26 @@ impl Analysis {
             panels: Some(Vec::new()),
             spreads: None,
         })
+    }
+
+    fn of(scenario: Scenario, effort: u8) -> Result<Self, Vec<Fault>> {
+        Self::new(Request { id: 0, scenario, effort, windows: Vec::new(), explain: false })
+    }
+
+    fn finish(mut self) -> Findings {
+        let mut panels = Vec::new();
+        loop {
+            for finding in self.step().0 {
+                match finding {
+                    Finding::Curves(drawn) => panels = drawn,
+                    Finding::Checks(checks) => {
+                        let comparison = self.shown.expect("scores come before checks");
+                        return Findings { comparison, panels, checks };
+                    }
+                    _ => {}
+                }
+            }
+        }
     }
 
     /// The findings, and whether they are the last.

@@ -14,6 +14,6 @@ mod scoring;
 
 pub use explanation::{Explanation, Matrix, PriorPoint, Working};
 pub use findings::*;
-pub use job::{Job, evaluate};
+pub use job::{Findings, Job, evaluate};
 pub(crate) use paired::Paired;
 pub(crate) use scoring::Scoring;

@@ -67,13 +67,9 @@ impl Utilities {
         Self(vec![Vec::new(); designs])
     }
 
-    pub fn extend(&mut self, integrand: &mut Integrand, space: &Space, nodes: &Nodes) {
-        self.extend_trusting(integrand, space, nodes, false);
-    }
-
     /// With `trust_flaws`, a node that seems singular is not looked into, which can take thousands of
     /// times as long.
-    pub fn extend_trusting(
+    pub fn extend(
         &mut self,
         integrand: &mut Integrand,
         space: &Space,

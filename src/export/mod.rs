@@ -11,7 +11,7 @@ mod results;
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{self, Checks, Comparison, Finding, Panel};
+use crate::analysis::{self, Findings};
 use crate::scenario::{Fault, Scenario};
 use crate::study::Wish;
 
@@ -39,50 +39,15 @@ pub struct Request {
 pub fn export(request: &Request) -> Result<String, Vec<Fault>> {
     let Request { scenario, effort, .. } = request;
     match request.kind {
-        Kind::Report => Ok(report::report(request, &Findings::new(scenario, *effort)?)),
+        Kind::Report => Ok(report::report(request, &Findings::new(scenario.clone(), *effort)?)),
         Kind::Design(design) => designs::design(scenario, design),
         Kind::RunSheet(design) => designs::run_sheet(scenario, design),
         Kind::Scores => {
             Ok(results::scores(scenario, &analysis::evaluate(scenario.clone(), *effort)?.0))
         }
-        Kind::Curves => Ok(results::curves(scenario, &Findings::new(scenario, *effort)?.panels)),
-        Kind::Nodes => results::nodes(scenario, *effort),
-    }
-}
-
-/// All that the Compare and Checks tabs show.
-struct Findings {
-    comparison: Comparison,
-    panels: Vec<Panel>,
-    checks: Checks,
-}
-
-impl Findings {
-    fn new(scenario: &Scenario, effort: u8) -> Result<Self, Vec<Fault>> {
-        let (scenario, windows) = (scenario.clone(), Vec::new());
-        let mut job = analysis::Job::new(analysis::Request {
-            id: 0,
-            scenario,
-            effort,
-            windows,
-            explain: false,
-        });
-        let (mut scores, mut panels) = (None, Vec::new());
-        for finding in std::iter::repeat_with(|| job.step().findings).flatten() {
-            match finding {
-                Finding::Refused(faults) => return Err(faults),
-                Finding::Scores(latest) => scores = Some(latest),
-                Finding::Curves(latest) => panels = latest,
-                Finding::Explanation(_) => {}
-                Finding::Checks(checks) => {
-                    return Ok(Self {
-                        comparison: scores.expect("scores come before checks"),
-                        panels,
-                        checks,
-                    });
-                }
-            }
+        Kind::Curves => {
+            Ok(results::curves(scenario, &Findings::new(scenario.clone(), *effort)?.panels))
         }
-        unreachable!("an analysis ends with its checks")
+        Kind::Nodes => results::nodes(scenario, *effort),
     }
 }

@@ -1,7 +1,8 @@
 //! One printable page, with all that a protocol or its reviewer needs.
 
 use super::html::Html;
-use super::{Findings, Request, methods};
+use super::{Request, methods};
+use crate::analysis::Findings;
 use crate::plot::{self, Curves};
 use crate::problem::Problem;
 use crate::report;
@@ -114,7 +115,7 @@ fn precision(html: &mut Html, Request { scenario, wish, .. }: &Request) {
         Ok(goal) => {
             html.text("p", &report::precision::sentences(&goal).join(" "));
             html.table("", &report::precision::rows(&goal, &precision));
-            html.text("small", report::precision::CAVEAT);
+            html.text("small", &report::precision::caveat(&precision));
             html.figure(
                 ["Precision against the number of runs", "Markers show the runs needed."],
                 &|size| Some(plot::precision(size, &goal)),

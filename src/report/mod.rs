@@ -105,9 +105,13 @@ pub fn work(work: &Work) -> String {
 
 /// A clause as a sentence.
 pub fn sentence(clause: &str) -> String {
-    let first = clause.chars().next().map_or(0, char::len_utf8);
-    let stop = if clause.ends_with(['.', '?']) { "" } else { "." };
-    [&clause[..first].to_ascii_uppercase(), &clause[first..], stop].concat()
+    capitalised(clause) + if clause.ends_with(['.', '?']) { "" } else { "." }
+}
+
+/// A Greek letter is a symbol, and keeps its case.
+pub fn capitalised(text: &str) -> String {
+    let first = text.chars().next().map_or(0, char::len_utf8);
+    text[..first].to_ascii_uppercase() + &text[first..]
 }
 
 /// "A", "A and B", or "A, B and C".

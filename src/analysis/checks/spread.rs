@@ -40,7 +40,7 @@ impl Spreads {
     pub fn advance(&mut self, integrand: &mut Integrand) -> bool {
         let (rest, space) = (&self.points[self.theta[0].len()..], integrand.space.clone());
         space.place(&mut self.nodes, &rest[..rest.len().min(BLOCK)]);
-        self.utilities.extend(integrand, &space, &self.nodes);
+        self.utilities.extend(integrand, &space, &self.nodes, false);
         self.theta
             .iter_mut()
             .zip(&self.nodes.theta)

@@ -1,7 +1,7 @@
 //! A Monte Carlo comparison repeated many times, with shared draws and with separate ones.
 
+use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng, distr::Open01};
-use rand_chacha::ChaCha8Rng;
 
 use super::{Draws, Finding, Repeats, Scatter, Task};
 use crate::{
@@ -19,7 +19,7 @@ const TRUTH: u64 = 100_000_000;
 pub struct Repeater {
     scoring: Scoring,
     draws: usize,
-    rng: ChaCha8Rng,
+    rng: Xoshiro256PlusPlus,
     /// Per sample, each design's mean utility. A repeat is two samples.
     means: Vec<Vec<f64>>,
 }
@@ -32,7 +32,7 @@ impl Repeater {
         Some(Self {
             scoring,
             draws: count.clamp(1, MOST_DRAWS),
-            rng: ChaCha8Rng::seed_from_u64(seed.into()),
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed.into()),
             means: Vec::new(),
         })
     }
@@ -50,7 +50,7 @@ impl Repeater {
                 axis.write(&mut nodes, coordinates);
             }
             space.couple(&mut nodes);
-            utilities.extend(integrand, &space, &nodes);
+            utilities.extend(integrand, &space, &nodes, false);
         }
         utilities.0.iter().map(|values| values.iter().sum::<f64>() / self.draws as f64).collect()
     }

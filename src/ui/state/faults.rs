@@ -64,12 +64,10 @@ pub fn describe(scenario: &Scenario, fault: &Fault, within: &Place) -> String {
         let key = pieces.next().unwrap_or_default();
         words(scenario, key, &pieces.filter_map(|index| index.parse().ok()).collect::<Vec<_>>())
     });
-    let text = match parts.collect::<Vec<_>>().join(", ") {
-        path if path.is_empty() => return fault.cause.clone(),
-        path => format!("{path}: {}", fault.cause),
-    };
-    let first = text.chars().next().map_or(0, char::len_utf8);
-    text[..first].to_ascii_uppercase() + &text[first..]
+    match parts.collect::<Vec<_>>().join(", ") {
+        path if path.is_empty() => fault.cause.clone(),
+        path => report::capitalised(&format!("{path}: {}", fault.cause)),
+    }
 }
 
 fn words(scenario: &Scenario, key: &str, indices: &[usize]) -> Vec<String> {
