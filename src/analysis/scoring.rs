@@ -11,7 +11,7 @@ use crate::{
     integral::{Combination, Divergence, Goal, Integrator, Status, Tally, troubled_mass},
     problem::Problem,
     report,
-    scenario::{CriterionKind, Fault, Scenario},
+    scenario::{CriterionKind, Fault, Method, Scenario},
 };
 
 pub struct Scoring {
@@ -44,8 +44,23 @@ impl Scoring {
 
     /// Enough to rank by the two averages: no local scores, and no measuring of troubled regions.
     pub fn of_averages(scenario: &Scenario, effort: u8) -> Result<Self, Vec<Fault>> {
-        let problem = Arc::new(Problem::new(scenario)?);
-        Ok(Self {
+        Ok(Self::of_problem(Problem::new(scenario)?, scenario, effort))
+    }
+
+    /// As [`Self::of_averages`], by the rule that is first to give two or three digits.
+    pub fn roughly(scenario: &Scenario) -> Result<Self, Vec<Fault>> {
+        let mut problem = Problem::new(scenario)?;
+        // A product rule on three axes starts out dear and vague. But draws would hide a heavy tail.
+        let dimension = problem.parameters.space(problem.relevant()).dimension();
+        if problem.plan.method == Method::Auto && is_tame(&problem) && dimension > 2 {
+            problem.plan.method = Method::Sobol;
+        }
+        Ok(Self::of_problem(problem, scenario, 0))
+    }
+
+    fn of_problem(problem: Problem, scenario: &Scenario, effort: u8) -> Self {
+        let problem = Arc::new(problem);
+        Self {
             integrator: Integrator::new(problem.clone(), effort),
             expected_utility: Vec::new(),
             at_expected_information: Vec::new(),
@@ -55,7 +70,7 @@ impl Scoring {
             masses: None,
             names: scenario.parameters.iter().map(|parameter| parameter.name.clone()).collect(),
             problem,
-        })
+        }
     }
 
     pub fn work(&self) -> u64 {
@@ -285,17 +300,20 @@ impl Scoring {
     }
 }
 
+/// A logarithm tames any tail, and its scale is no measure of its spread.
+fn is_tame(problem: &Problem) -> bool {
+    problem.criterion.kind == CriterionKind::D && !problem.is_direct()
+}
+
 /// Why a finite estimate, refined as far as it will be, cannot be trusted even to its bound.
 fn doubt(problem: &Problem, integrator: &Integrator, paired: &Paired) -> Option<&'static str> {
     let (_, (error, stuck)) = (paired.score.estimate()?, integrator.error(&paired.of));
     let (is_adaptive, is_large) =
         (problem.plan.nodes.is_none(), |part: f64| part > 1e-3 * paired.scale);
-    // A logarithm tames any tail, and its scale is no measure of its spread.
-    let is_tame = problem.criterion.kind == CriterionKind::D && !problem.is_direct();
     let is_wild = match integrator.rule {
         Rule::Quadrature => is_adaptive && error > 0.2 * paired.scale,
         // A few of the draws then make up the whole sum.
-        _ => !is_tame && integrator.count() >= 500 && error > paired.scale,
+        _ => !is_tame(problem) && integrator.count() >= 500 && error > paired.scale,
     };
     if is_large(integrator.survey.unresolved(&paired.of)) {
         Some("much of the prior lies too close to its edge to be told from it")

@@ -80,6 +80,33 @@ fn a_track_names_no_winner_that_the_verdict_would_not() {
     assert_eq!(flips(&sweep(&invalid_below_zero, "0.min"))[0], [-0.5]);
 }
 
+fn growth() -> Value {
+    let priors = [("a", normal(10.0, 1.0)), ("r", log_normal(0.0, 0.3)), ("m", normal(5.0, 1.0))];
+    let designs: [&[f64]; 2] = [&[1.0, 2.5, 4.0, 6.5, 8.0, 9.0], &[0.5, 3.0, 4.5, 5.5, 7.0, 10.0]];
+    regression("a/(1 + exp(-r*(x - m)))", "normal", &designs, &priors)
+}
+
+#[test]
+fn tracks_are_decided_under_three_unbounded_priors() {
+    // The height a multiplies both determinants alike, so its prior cannot change the winner.
+    assert_eq!(compare(&growth()).ranking.best.as_deref(), Some("B"));
+    let stretches = sweep(&growth(), "0.mean").stretches;
+    assert_eq!(stretches[0].iter().map(|it| it.winner).collect::<Vec<_>>(), [Some(1)]);
+
+    // E log abc is the sum of the log-means, and log E abc adds half of each variance.
+    let priors = ["a", "b", "c"].map(|name| (name, log_normal(0.0, 0.3)));
+    let product = sweep(&information(&["a*b*c", "1.2"], &priors), "0.log_mean");
+    for (stretches, truth) in product.stretches.iter().zip([0.0, -0.135].map(|it| it + 1.2f64.ln()))
+    {
+        let (first, last) = (&stretches[0], stretches.last().unwrap());
+        assert_eq!([first.winner, last.winner], [Some(1), Some(0)]);
+        assert!(
+            (first.to - truth).abs() < 5e-3 && (last.from - truth).abs() < 5e-3,
+            "{stretches:?}"
+        );
+    }
+}
+
 #[test]
 fn the_map_agrees_with_the_closed_form() {
     let maps = explore(&example("uniform"), &["0.min", "0.max"], None);
@@ -157,4 +184,22 @@ fn the_explanation_holds_the_pieces_of_both_averages() {
         uniform.criterion.len() > 10
             && uniform.criterion.iter().all(|(i, c)| (i * c + 1.0).abs() < 1e-12)
     );
+}
+
+#[test]
+fn a_window_that_ends_where_the_model_is_singular_costs_little_more_work() {
+    let steps = |low: f64| {
+        let windows = vec![None, Some([low, 3.0]), None];
+        let scenario =
+            read(&growth().with("/integration", json!({"method": "sobol", "nodes": 256})));
+        let mut job = analysis::Job::new(analysis::Request {
+            id: 0,
+            scenario,
+            effort: 0,
+            windows,
+            explain: false,
+        });
+        (1..).find(|_| job.step().last).unwrap()
+    };
+    assert!(steps(0.0) <= 2 * steps(0.3), "{} against {}", steps(0.0), steps(0.3));
 }

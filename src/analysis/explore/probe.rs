@@ -13,6 +13,9 @@ use crate::{
 const WORK: u64 = 3_000_000;
 const NODES: f64 = 20_000.0;
 
+/// The relative error in the information that a picture can show.
+const ROUGH: f64 = 0.02;
+
 /// The work of checking a scenario and setting out.
 const SETTING_OUT: u64 = 100_000;
 
@@ -51,7 +54,7 @@ impl Probe {
         if nodes.map_or(integration.method == Method::MonteCarlo, |nodes| nodes > NODES) {
             integration.nodes = Some(NODES.into());
         }
-        let mut scoring = Scoring::of_averages(&scenario, 0).ok();
+        let mut scoring = Scoring::roughly(&scenario).ok();
         scoring.iter_mut().for_each(|scoring| scoring.integrator.limit(WORK));
         *work += SETTING_OUT + scoring.as_ref().map_or(0, Scoring::work);
         Self(scoring)
@@ -68,7 +71,10 @@ impl Probe {
         }
         // Two clear winners and a few digits are all that a picture needs.
         let is_rough = |paired: &Paired| {
-            paired.score.estimate().is_some_and(|it| it.error > 1e-3 * paired.scale)
+            let (criterion, is_direct) = (&scoring.problem.criterion, scoring.problem.is_direct());
+            let unit =
+                if is_direct { paired.scale } else { criterion.uncertainty(paired.scale, 1.0) };
+            paired.score.estimate().is_some_and(|it| it.error > ROUGH * unit)
         };
         let mut all = scoring.expected_utility.iter().chain(&scoring.at_expected_information);
         let early = outcome(scoring);
