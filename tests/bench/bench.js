@@ -8,8 +8,8 @@ import { execSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { example } from "../browser/app.js";
 import { Site } from "./page.js";
-import { peakMemory, run } from "./program.js";
-import { features, large, scalings, targets, views, withDraws } from "./workloads.js";
+import { peakMemory, run, runOnFile } from "./program.js";
+import { features, files, large, scalings, targets, views, withDraws } from "./workloads.js";
 
 const REPEATS = Number(process.env.REPEATS ?? 5);
 const ONLY = new RegExp(process.env.ONLY ?? "");
@@ -98,6 +98,16 @@ await table("views", ["View", "Page from a link, ms"], views, async (job) => {
   return [ms(time)];
 });
 
+await table("files", ["Job", FACES[0], "Page, ms"], files, async (job) => {
+  const program = job.pageOnly ? undefined : await median(() => runOnFile(job));
+  const page = await site.open(job.scenario);
+  // The first fetches the planner.
+  await page.file(job);
+  const time = await median(() => page.file(job));
+  await page.close();
+  return [program, time].map(ms);
+});
+
 await table("scaling", ["Ten times the", ...FACES.slice(0, 2)], scalings, async (pair, wants) => {
   const [few, many] = [await times(pair[0], wants, false), await times(pair[1], wants, false)];
   const growth = (k) => (few[k] ? `${ms(few[k])} to ${ms(many[k])} (${(many[k] / few[k]).toFixed(1)}×)` : "");
@@ -127,10 +137,10 @@ await table("sliders", SLIDING, Object.fromEntries(examples), async (scenario) =
 });
 
 await table("size", ["Fetched", "Gzipped, kB", "Of which"], { "before the first result": 0 }, async () => {
-  const files = await site.firstFetches();
-  const largest = files.filter(({ bytes }) => bytes > 20_000);
+  const fetched = await site.firstFetches();
+  const largest = fetched.filter(({ bytes }) => bytes > 20_000);
   const kilobytes = (bytes) => (bytes / 1000).toFixed(0);
-  const total = files.reduce((sum, { bytes }) => sum + bytes, 0);
+  const total = fetched.reduce((sum, { bytes }) => sum + bytes, 0);
   return [kilobytes(total), largest.map(({ name, bytes }) => `${name} ${kilobytes(bytes)}`).join(", ")];
 });
 

@@ -64,6 +64,18 @@ async function timeJob({ hash, search, error, whole }) {
   return (error ? answers.find(isSharp) : answers.findLast(isEnd)).time - start;
 }
 
+/** Runs in the page. Pastes a table or else presses Report, and gives the time to the preview or the file. */
+function timeFile(table) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", table ?? "");
+  const start = performance.now();
+  if (table) document.body.dispatchEvent(new ClipboardEvent("paste", { bubbles: true, clipboardData }));
+  else document.querySelector("dialog .tile").click();
+  return new Promise((done) => {
+    self.heard.answered = (data, time, { task }) => task === (table ? "Import" : "Export") && done(time - start);
+  });
+}
+
 /** Runs in the page. Moves each slider in turn, once a frame, or for comparison only waits as long. */
 async function dragSliders(isMoving) {
   const FRAMES = 60;
@@ -134,6 +146,15 @@ class Page {
     if (!(await formula.isVisible())) await this.page.locator("summary", { hasText: "Model" }).first().click();
     await formula.waitFor();
     return this.page.evaluate(timeJob, { search, error });
+  }
+
+  async file({ table }) {
+    const press = (name) => this.page.getByRole("button", { name, exact: true }).click();
+    if (!table) await press("Export");
+    if (!table) await this.page.locator("dialog .tile").first().waitFor();
+    const time = await this.page.evaluate(timeFile, table);
+    await press("Close");
+    return time;
   }
 
   drag(isMoving) {

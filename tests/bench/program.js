@@ -4,6 +4,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { fragment } from "../browser/app.js";
 
 const PROGRAM =
   process.env.PROGRAM ?? fileURLToPath(new URL("../../target/release/priorwise", import.meta.url));
@@ -15,6 +16,15 @@ export function run(job) {
   const start = performance.now();
   const output = execFileSync(PROGRAM, words(job), { input, maxBuffer: 1e8 });
   return { time: performance.now() - start, result: JSON.parse(output) };
+}
+
+/** Lists the design in a table, or without one writes the report. */
+export function runOnFile({ scenario, table }) {
+  const words = table ? ["design", fragment(scenario), "--designs", "-"] : ["report", "-"];
+  const input = table ?? JSON.stringify(scenario);
+  const start = performance.now();
+  execFileSync(PROGRAM, ["export", ...words], { input, maxBuffer: 1e8, stdio: "pipe" });
+  return performance.now() - start;
 }
 
 /** The most bytes resident, where the system says so as Linux does. */

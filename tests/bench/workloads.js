@@ -50,6 +50,13 @@ const hill = (prior, options) =>
   regression("e0 + top*x^h/(half^h + x^h)", { e0: normal(0, 1), top: uniform(1, 2), half: prior, h: uniform(1, 3) }, options);
 const growth = (options) =>
   regression("a/(1 + exp(-r*(x - m)))", { a: normal(10, 1), r: logNormal(1, 0.3), m: normal(5, 1) }, options);
+/** Without an end to the rate's tail, no variance has an expectation. */
+function boundedGrowth() {
+  const scenario = growth();
+  Object.assign(scenario.parameters[1].prior, { min: 0.5, max: 2 });
+  Object.assign(scenario.parameters[2].prior, { min: 3, max: 7 });
+  return scenario;
+}
 const doses = (link, options) =>
   regression("b*(x - a)", { a: normal(5, 1), b: gamma(4, 4) }, { family: "binomial", link, ...options });
 const decay = (options) => regression("a - k*x", { a: normal(2, 0.3), k: gamma(9, 30) }, { link: "log", ...options });
@@ -80,8 +87,9 @@ const models = {
   Poisson: decay({ family: "poisson" }),
   "gamma family": decay({ family: "gamma", shape: 5 }),
   "proportional error": growth({ sd: "0.1 + 0.2*mean" }),
-  ...mapped({ D: 0, A: 0, E: 0, trace: 0 }, ([kind]) => [`criterion ${kind}`, { ...growth(), criterion: { kind } }]),
-  "a target": { ...growth(), criterion: { kind: "A", targets: [{ formula: "m + log(9)/r" }] } },
+  ...mapped({ D: 0, A: 0, E: 0, trace: 0 }, ([kind]) => [`criterion ${kind}`, { ...boundedGrowth(), criterion: { kind } }]),
+  "no expectation": { ...growth(), criterion: { kind: "A" } },
+  "a target": { ...boundedGrowth(), criterion: { kind: "A", targets: [{ formula: "m + log(9)/r" }] } },
   "6 factors": counts(6),
 };
 
@@ -123,6 +131,18 @@ export const views = {
   "curves, checks and flip tracks, growth": { scenario: growth(), whole: true },
   "flip map, logistic": { scenario: example("logistic"), view: flipMap(example("logistic")), whole: true },
   "flip map, growth": { scenario: growth(), view: flipMap(growth()), whole: true },
+};
+
+const csv = (head, rows) => [head, ...range(rows, (k) => head.map((_, j) => 1 + spread(k, j)))].join("\n");
+
+/** A table to read, or else the report to write. */
+export const files = {
+  "import, 10 points": { scenario: doses("logit"), table: csv(["x"], 10) },
+  "import, 10,000 points of 6 factors": { scenario: counts(6), table: csv(range(6, (j) => `x${j + 1}`), 10_000) },
+  "import, 100,000 draws": { scenario: doses("logit"), table: csv(["a", "b"], 100_000), pageOnly: true },
+  "report, logistic": { scenario: example("logistic") },
+  "report, 20 designs": { scenario: growth({ designs: 20, sd: "0.5" }) },
+  "report, 100,000 joint rows": { scenario: drawn(100_000) },
 };
 
 const sized = ({ nodes = 100_000, ...options }) => ({ scenario: withDraws(growth(options), "sobol", nodes) });
