@@ -120,6 +120,17 @@ impl Graph {
             Unary::Ln => self.divide(Self::ONE, x),
             Unary::Sin => self.unary(Unary::Cos, x),
             Unary::Pnorm => self.dnorm(x),
+            Unary::Sech => {
+                // −sech x · tanh x, with tanh |x| = 1 − e^(−|x|) sech x, which cannot overflow.
+                let (sech, size) = (self.unary(Unary::Sech, x), self.unary(Unary::Abs, x));
+                let exponent = self.negate(size);
+                let small = self.exp(exponent);
+                let shortfall = self.multiply(small, sech);
+                let (tanh, sign) =
+                    (self.subtract(shortfall, Self::ONE), self.unary(Unary::Sign, x));
+                let tanh = self.multiply(sign, tanh);
+                self.multiply(sech, tanh)
+            }
             Unary::Sqrt => {
                 let (half, root) = (self.constant(0.5), self.unary(Unary::Sqrt, x));
                 self.divide(half, root)

@@ -83,7 +83,9 @@ impl Graph {
         }
         let never_negative = match step {
             Step::Constant(bits) => f64::from_bits(bits) >= 0.0,
-            Step::Unary(Unary::Abs | Unary::Exp | Unary::Sqrt | Unary::Pnorm, _) => true,
+            Step::Unary(Unary::Abs | Unary::Exp | Unary::Sqrt | Unary::Pnorm | Unary::Sech, _) => {
+                true
+            }
             Step::Binary(Binary::Multiply, a, b) if a == b => true,
             Step::Binary(Binary::Subtract, ..) => false,
             Step::Binary(Binary::Max, a, b) => self.never_negative(a) || self.never_negative(b),

@@ -20,7 +20,7 @@ impl Graph {
             Step::Constant(_) | Step::Parameter(_) | Step::Factor(_) => Self::ZERO,
             Step::Unary(Unary::Negate | Unary::Abs, a) => noise[a.0],
             // These turn an absolute error into a relative one, which cannot fake a rank.
-            Step::Unary(Unary::Exp | Unary::Pnorm, _) => Self::ZERO,
+            Step::Unary(Unary::Exp | Unary::Pnorm | Unary::Sech, _) => Self::ZERO,
             Step::Unary(Unary::Ln, a) => {
                 let own = if self.is_exact(a) { Self::ZERO } else { Self::ONE };
                 let slope = self.unary_slope(Unary::Ln, a);

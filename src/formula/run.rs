@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Node, Tape, graph::Step, tape::ONES};
+use super::{
+    Node, Tape,
+    graph::Step,
+    tape::{ONES, Pass},
+};
 use crate::number::{
     Binary, Number, Precision, Tracked, Unary, Wide,
-    column::{self, BLOCK, Column, Scaled, sweep},
+    column::{self, BLOCK, Column, Scaled, TERMS, sweep},
 };
 
 /// A scale within this range can be applied late without overflow or underflow that matters.
@@ -154,13 +158,16 @@ impl Registers {
         len: usize,
     ) {
         let (columns, values) = (&mut self.columns[..], &mut self.values[..]);
-        let (slots, all) = (&tape.slots[..], &tape.steps[..]);
+        let (passes, all) = (&tape.passes[..], &tape.steps[..]);
         for i in steps {
             let step = all[i];
-            values[i] = match slots[i] {
-                None => (scalar(step, theta, point, values, &columns[ONES]), ONES),
-                Some(_) if let Some(multiple) = multiple(step, values, columns, len) => multiple,
-                Some(target) => {
+            values[i] = match passes[i] {
+                Pass::Absorbed => continue,
+                Pass::Scalar => (scalar(step, theta, point, values, &columns[ONES]), ONES),
+                Pass::Column(_) if let Some(multiple) = multiple(step, values, columns, len) => {
+                    multiple
+                }
+                Pass::Column(target) => {
                     let (out, other) = column::split(columns, target);
                     apply(
                         step,
@@ -172,6 +179,17 @@ impl Registers {
                             column: other(values[step].1),
                         },
                     );
+                    (1.0, target)
+                }
+                Pass::Sum(target, ref terms) => {
+                    let (out, other) = column::split(columns, target);
+                    let mut scaled = [Scaled { scale: 0.0, column: other(ONES) }; TERMS];
+                    for k in 0..terms.len() {
+                        let (sign, Node(step)) = terms[k];
+                        scaled[k] =
+                            Scaled { scale: sign * values[step].0, column: other(values[step].1) };
+                    }
+                    column::sum(&mut out[..len], &scaled[..terms.len()]);
                     (1.0, target)
                 }
             };

@@ -1,11 +1,11 @@
 //! Scrambled Sobol points and random draws. Each depends on the seed, its group and its number alone.
 
-use rand::{Rng, RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 use serde::{Deserialize, Serialize};
+use sobol_burley::parts::{owen_scramble_rev, sobol_rev};
 
 use crate::{
-    number::column::BLOCK,
+    number::column::{BLOCK, Column},
     prior::{Nodes, Space},
 };
 
@@ -20,40 +20,52 @@ pub struct Draws {
 }
 
 impl Draws {
-    /// Writes every axis of a block that starts with the draw `first`.
+    /// Writes every axis of some draws from `first` on, which do not span two blocks.
     pub fn place(self, space: &Space, first: usize, nodes: &mut Nodes) {
-        let (mut rng, axes) = (ChaCha8Rng::seed_from_u64(self.seed), space.axes.len());
-        rng.set_stream(self.group as u64);
-        if self.sobol {
-            rng.set_word_pos((first / SCRAMBLE) as u128);
-            let (scramble, mut uniforms) = (rng.next_u32(), [[0.0; BLOCK]; 4]);
-            for (set, axes) in space.axes.chunks(4).enumerate() {
-                for lane in 0..nodes.len {
-                    let number = ((first + lane) % SCRAMBLE) as u32;
-                    let point = sobol_burley::sample_4d(number, set as u32, scramble);
-                    uniforms
-                        .iter_mut()
-                        .zip(point)
-                        .for_each(|(column, p)| column[lane] = centred(p));
-                }
-                for (axis, uniforms) in axes.iter().zip(&uniforms) {
-                    axis.draw(nodes, &uniforms[..nodes.len]);
-                }
+        let lanes = first % BLOCK..first % BLOCK + nodes.len;
+        let mut rng = self.stream(first / if self.sobol { SCRAMBLE } else { BLOCK });
+        let mut uniforms = [0.0; BLOCK];
+        for (index, axis) in space.axes.iter().enumerate() {
+            match self.sobol {
+                true => sobol(first % SCRAMBLE - lanes.start, index, rng.next_u32(), &mut uniforms),
+                false => random(&mut rng, &mut uniforms),
             }
-        } else {
-            rng.set_word_pos((first * axes) as u128);
-            let (mut words, mut uniforms) = (vec![0u32; nodes.len * axes], [0.0; BLOCK]);
-            rng.fill(&mut words[..]);
-            let words = &words[..];
-            for (index, axis) in space.axes.iter().enumerate() {
-                for lane in 0..nodes.len {
-                    uniforms[lane] =
-                        (f64::from(words[lane * axes + index]) + 0.5) / (1u64 << 32) as f64;
-                }
-                axis.draw(nodes, &uniforms[..nodes.len]);
-            }
+            axis.draw(nodes, &uniforms[lanes.clone()]);
         }
     }
+
+    fn stream(self, part: usize) -> Xoshiro256PlusPlus {
+        let key = Xoshiro256PlusPlus::seed_from_u64(self.seed).next_u64();
+        Xoshiro256PlusPlus::seed_from_u64(key ^ (self.group as u64) << 32 ^ part as u64)
+    }
+}
+
+fn random(rng: &mut Xoshiro256PlusPlus, uniforms: &mut Column) {
+    for pair in uniforms.as_chunks_mut().0 {
+        let bits = rng.next_u64();
+        *pair = [uniform(bits as u32), uniform((bits >> 32) as u32)];
+    }
+}
+
+/// One coordinate of the block of points that starts at `first`, under Owen's scrambling.
+fn sobol(first: usize, axis: usize, scramble: u32, uniforms: &mut Column) {
+    let digits = |number: usize| sobol_rev((number as u32).reverse_bits(), axis as u32);
+    // The digits are linear in the bits of a point's number, so each bit doubles what is known.
+    let mut points = [digits(first); BLOCK];
+    for bit in 0..BLOCK.ilog2() {
+        let (known, direction) = (1 << bit, digits(1 << bit));
+        for lane in 0..known {
+            points[known + lane] = points[lane] ^ direction;
+        }
+    }
+    for lane in 0..BLOCK {
+        uniforms[lane] = uniform(owen_scramble_rev(points[lane], scramble).reverse_bits());
+    }
+}
+
+#[inline(always)]
+fn uniform(bits: u32) -> f64 {
+    (f64::from(bits) + 0.5) / (1u64 << 32) as f64
 }
 
 /// The generator gives the low end of a step of 2⁻²³, which may be 0.
@@ -70,4 +82,29 @@ pub fn scrambled_sobol(
     (0..count as u32).map(move |i| {
         (0..dimension as u32).map(|j| centred(sobol_burley::sample(i, j, seed))).collect()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn sobol_points_put_one_in_each_box() {
+        let coordinate = |axis: usize| {
+            let block = |first: usize| {
+                let mut uniforms = [0.0; BLOCK];
+                sobol(first, axis, 77 * axis as u32 + 5, &mut uniforms);
+                uniforms
+            };
+            (0..4096).step_by(BLOCK).flat_map(block).collect::<Vec<f64>>()
+        };
+        let boxes = |[a, b]: [usize; 2], across: f64| {
+            let cell = |(x, y): (f64, f64)| ((x * across) as u32, (y * 4096.0 / across) as u32);
+            coordinate(a).into_iter().zip(coordinate(b)).map(cell).collect::<HashSet<_>>().len()
+        };
+        assert!((0..=12).all(|bits| boxes([0, 1], f64::from(1 << bits)) == 4096));
+        assert!((0..20).all(|axis| boxes([axis, 0], 4096.0) == 4096));
+    }
 }

@@ -52,7 +52,7 @@ impl Round {
         for (whole, Batch { sequence, nodes }) in batches.into_iter().enumerate() {
             // A piece of a grid has its own marginal sums, which must be few beside its nodes.
             let least = match &sequence {
-                Sequence::Grid(sides) if sides.len() > 2 => 8 * BLOCK,
+                Sequence::Grid(sides) if sides.len() > 2 => 4 * BLOCK,
                 _ => BLOCK,
             };
             let size = size.max(least).next_multiple_of(BLOCK);

@@ -110,12 +110,9 @@ fn probit_root(graph: &mut Graph, predictor: Node) -> Node {
     graph.chain_over(density, sd)
 }
 
-/// √(μ(1 − μ)) for the logistic curve, with one exponential that cannot overflow.
+/// √(μ(1 − μ)) for the logistic curve, which is ½ sech(η/2).
 fn logistic_root(graph: &mut Graph, predictor: Node) -> Node {
-    let size = graph.unary(Unary::Abs, predictor);
-    let exponent = graph.scale(-0.5, size);
-    let root = graph.exp(exponent);
-    let odds = graph.multiply(root, root);
-    let total = graph.add(Graph::ONE, odds);
-    graph.divide(root, total)
+    let half = graph.scale(0.5, predictor);
+    let sech = graph.unary(Unary::Sech, half);
+    graph.scale(0.5, sech)
 }

@@ -7,7 +7,7 @@ use super::{
 };
 
 /// Nodes per block: enough to hide the cost of interpreting, few enough to stay in cache.
-pub const BLOCK: usize = 128;
+pub const BLOCK: usize = 256;
 
 pub type Column = [f64; BLOCK];
 
@@ -118,8 +118,10 @@ pub fn unary(operation: Unary, out: &mut [f64], a: Scaled) {
         Unary::Sqrt => map!(x => x.sqrt()),
         Unary::Ln => map!(x => ln(x)),
         Unary::Log1p => map!(x => log1p(x)),
-        Unary::Exp | Unary::Expm1 | Unary::Pnorm => match (operation, Exp::default()) {
+        Unary::Exp | Unary::Expm1 | Unary::Sech | Unary::Pnorm => match (operation, Exp::default())
+        {
             (Unary::Exp, exp) => map!(x => exp.of(x)),
+            (Unary::Sech, exp) => map!(x => exp.sech(x)),
             (Unary::Expm1, exp) => map!(x => exp.less_one(x)),
             (_, exp) => map!(x => exp.pnorm(x)),
         },
@@ -149,6 +151,25 @@ pub fn binary(operation: Binary, out: &mut [f64], a: Scaled, b: Scaled) {
         // Unlike `f64::min`, these keep a NaN.
         Binary::Min => zip!(x, y => y.is_nan().select(y, x.min(y))),
         Binary::Max => zip!(x, y => y.is_nan().select(y, x.max(y))),
+    }
+}
+
+/// The most terms that [`sum`] adds. It takes at least three.
+pub const TERMS: usize = 5;
+
+/// Adds from left to right, so it rounds as separate passes would.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub fn sum(out: &mut [f64], terms: &[Scaled]) {
+    macro_rules! add {
+        ($first:ident $($term:ident)*) => {
+            sweep!(at in out.len() => at.set(out, $first.at(at) $(+ $term.at(at))*))
+        };
+    }
+    match *terms {
+        [a, b, c] => add!(a b c),
+        [a, b, c, d] => add!(a b c d),
+        [a, b, c, d, e] => add!(a b c d e),
+        _ => unreachable!("a sum has from three to five terms"),
     }
 }
 

@@ -80,6 +80,12 @@ impl Exp {
         x.abs().below(0.5).select(x + x * x * polynomial(x, &TAYLOR), self.of(x) - 1.0)
     }
 
+    #[inline(always)]
+    pub fn sech(&self, x: Lanes) -> Lanes {
+        let small = self.of(-x.abs());
+        (small + small) / (1.0 + small * small)
+    }
+
     /// The standard normal distribution function, accurate in the lower tail.
     #[inline(always)]
     pub fn pnorm(&self, x: Lanes) -> Lanes {
@@ -188,6 +194,7 @@ mod tests {
             assert!(close(exp.of(x.into()), libm::exp(x), 2.0), "exp {x}");
             assert!(close(exp.less_one(x.into()), libm::expm1(x), 6.0), "expm1 {x}");
             assert!(close(ln(x.exp().into()), libm::log(x.exp()), 6.0), "ln of exp {x}");
+            assert!(close(exp.sech(x.into()), 1.0 / libm::cosh(x), 4.0), "sech {x}");
             let y = libm::expm1(x.max(-30.0));
             assert!(close(log1p(y.into()), libm::log1p(y), 6.0), "log1p {y}");
             // In both, the tail magnifies the rounding of the argument.

@@ -13,6 +13,8 @@ pub enum Unary {
     Sin,
     Cos,
     Pnorm,
+    /// 1/cosh. A logistic response needs it at every point, so it is worth one pass.
+    Sech,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -218,6 +218,11 @@ impl Precision {
                 let ratio = self.multiply(a, &self.exp(&guess.negated()));
                 self.add(&guess, &self.unary(Unary::Log1p, &self.subtract(&ratio, &Number::ONE)))
             }
+            Unary::Sech => {
+                let small = self.unary(Unary::Exp, &self.unary(Unary::Abs, a).negated());
+                let total = self.add(&Number::ONE, &self.multiply(&small, &small));
+                self.divide(&self.add(&small, &small), &total)
+            }
             Unary::Pnorm if x > Wide::ZERO => {
                 self.subtract(&Number::ONE, &self.unary(operation, &a.negated()))
             }
@@ -272,6 +277,17 @@ mod tests {
         for x in [-700.3, -0.4, 1e-5, 37.0].map(|x| p.input(x)) {
             let back = p.unary(Unary::Ln, &p.unary(Unary::Exp, &x));
             assert!(p.subtract(&back, &x).rounded().abs() < 1e-72.into());
+        }
+    }
+
+    #[test]
+    fn sech_keeps_its_distance_from_one_and_from_zero() {
+        let p = Precision::bits(256);
+        let drop = p.subtract(&Number::ONE, &p.unary(Unary::Sech, &p.input(-1e-20)));
+        assert!((drop.rounded().narrow() / 5e-41 - 1.0).abs() < 1e-14);
+        for p in [p, Precision::bits(53)] {
+            let far = p.unary(Unary::Sech, &p.input(5000.0)).rounded();
+            assert!((far.ln() - (2f64.ln() - 5000.0)).abs() < 1e-11);
         }
     }
 

@@ -108,6 +108,10 @@ impl Wide {
             Unary::Ln | Unary::Log1p => self.ln().into(),
             Unary::Sin => libm::sin(x).into(),
             Unary::Cos => libm::cos(x).into(),
+            Unary::Sech => {
+                let small = Self::exp(-x.abs());
+                (small + small) / (Self::ONE + small * small)
+            }
             Unary::Pnorm if x < -30.0 => {
                 // Laplace's continued fraction for Mills's ratio.
                 let ratio = (1..=12).rev().fold(-x, |tail, k| -x + f64::from(k) / tail);

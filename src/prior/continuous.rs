@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Latent, tabulated::Tabulated};
-use crate::number::{column::update, normal};
+use crate::number::{column::sweep, normal};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Continuous {
@@ -93,7 +93,7 @@ impl Continuous {
             // The commonest prior gets a loop that vectorises.
             (Latent::Flat, &Map::Affine { offset, slope, log: false }) => {
                 let top = self.support[1];
-                update(out, probabilities, probabilities, |_, p, _| (offset + slope * p).min(top));
+                sweep!(at in out.len() => at.set(out, (offset + slope * at.of(probabilities)).min(top)));
             }
             _ => out.iter_mut().zip(probabilities).for_each(|(x, p)| *x = self.quantile(*p)),
         }

@@ -30,7 +30,7 @@ pub fn responses(scenario: &Scenario, along: Option<usize>) -> Result<Responses,
         plot::axis(j, &factor, 2, even)
     };
     // A map has too many points for more.
-    let count = if along.is_some() { 4 * BLOCK } else { BLOCK };
+    let count = if along.is_some() { 512 } else { 128 };
     let rule = Rule::sobol(&problem.parameters.space(mean.parameters), count, 0);
     let mut registers = Registers::default();
     let mut block_at = |nodes: &Nodes, points: &[Vec<f64>]| {

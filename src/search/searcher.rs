@@ -19,7 +19,7 @@ use crate::{
     formula::Registers,
     integral::scrambled_sobol,
     model::{Runs, Source},
-    number::{column::BLOCK, normal},
+    number::normal,
     prior::{Nodes, Space, TAIL},
     problem::{Inequality, Problem, Surface},
     scenario::{
@@ -247,7 +247,7 @@ fn edges(space: &Space) -> Nodes {
     let mut nodes = space.nodes();
     space.place(
         &mut nodes,
-        &scrambled_sobol(BLOCK, space.axes.len(), 0).map(pushed).collect::<Vec<_>>(),
+        &scrambled_sobol(128, space.axes.len(), 0).map(pushed).collect::<Vec<_>>(),
     );
     nodes
 }

@@ -172,6 +172,37 @@ fn blocks_match_one_node_at_a_time() {
 
 /// Fast and careful utilities, and the textbook's formulas on the matrix itself.
 #[test]
+fn long_sums_match_their_plain_meaning() {
+    const TERMS: [&str; 9] =
+        ["a", "x", "3", "b*x", "a*b", "exp(a*x)", "(a + b)", "(a - x + b)", "-b"];
+    for mut rng in seeds(500) {
+        let mut sum = || {
+            let count = rng.random_range(2..12);
+            let term = |_| {
+                format!(
+                    "{} {}",
+                    ["+", "-"].choose(&mut rng).unwrap(),
+                    TERMS.choose(&mut rng).unwrap()
+                )
+            };
+            format!("b {}", (0..count).map(term).collect::<Vec<_>>().join(" "))
+        };
+        let text = format!("({})*({})", sum(), sum());
+        let (expr, mut graph) = (formula::parse(&text).unwrap(), Graph::new(0));
+        let names = [("a", graph.parameter(0)), ("b", graph.parameter(1)), ("x", graph.factor(0))];
+        let value = graph.lower(&expr, &names).unwrap();
+        let theta = [(); 2].map(|()| std::array::from_fn(|_| rng.random_range(0.1..0.9)));
+        let (tape, points) = (Tape::plain(&graph, &[value], 0b11), [[0.37], [0.0], [0.81]]);
+        tape.run(&theta, &points, &mut Registers::default(), &mut [0.0; 7], |point, outputs| {
+            for (lane, got) in outputs.value(0).into_iter().take(7).enumerate() {
+                let truth = plain(&expr, [theta[0][lane], theta[1][lane], points[point][0]]);
+                assert!((got - truth).abs() < 1e-12, "{text}: {got} against {truth}");
+            }
+        });
+    }
+}
+
+#[test]
 fn every_criterion_matches_its_definition() {
     for mut rng in seeds(120) {
         let (order, kind) =
