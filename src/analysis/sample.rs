@@ -34,15 +34,15 @@ pub fn points(space: &Space, held: Option<usize>, count: usize) -> Vec<(Vec<f64>
     } else {
         (count / combinations).next_power_of_two()
     };
+    // Moving each draw to the middle of its stratum makes the margins exact.
+    let middles: Vec<f64> =
+        (0..draws).map(|stratum| normal::quantile((stratum as f64 + 0.5) / draws as f64)).collect();
     let mut points: Vec<(Vec<f64>, f64)> = (scrambled_sobol(draws, drawn.len(), 0))
         .map(|uniforms| {
             let mut point = vec![0.0; space.axes.len()];
-            // Moving each draw to the middle of its stratum makes the margins exact.
-            let stratum = |p: f64| ((p * draws as f64).floor() + 0.5) / draws as f64;
-            drawn
-                .iter()
-                .zip(uniforms)
-                .for_each(|(axis, p)| point[*axis] = normal::quantile(stratum(p)));
+            for (axis, p) in drawn.iter().zip(uniforms) {
+                point[*axis] = middles[(p * draws as f64) as usize];
+            }
             (point, 1.0 / draws as f64)
         })
         .collect();

@@ -18,8 +18,9 @@ use crate::{problem::Problem, scenario::Scenario};
 /// More helpers than this would mostly wait for the parts of a job that are not shared.
 pub const MOST_HELPERS: usize = 7;
 
-/// The work after which a helper reports, and looks for a newer order.
-const STEP: u64 = 500_000;
+/// The least and the most work after which a helper reports, and looks for a newer order. Each
+/// report takes time, but work that is reported late is done twice.
+const STEP: [u64; 2] = [500_000, 4_000_000];
 
 /// The way to some [`Helper`]s. They may be slow, or never answer at all.
 pub trait Crew {
@@ -138,7 +139,8 @@ impl Helper {
     pub fn step(&mut self) -> (Vec<f64>, bool) {
         let mut message = Vec::new();
         let Some((order, integrand)) = &mut self.known else { return (message, true) };
-        let until = integrand.evaluator.work + STEP;
+        let step = (STEP[0] * order.pieces.len() as u64 / 32).clamp(STEP[0], STEP[1]);
+        let until = integrand.evaluator.work + step;
         while let Some((piece, batch)) = order.pieces.front()
             && integrand.evaluator.work < until
         {

@@ -27,7 +27,10 @@ impl Draws {
         let mut uniforms = [0.0; BLOCK];
         for (index, axis) in space.axes.iter().enumerate() {
             match self.sobol {
-                true => sobol(first % SCRAMBLE - lanes.start, index, rng.next_u32(), &mut uniforms),
+                true => {
+                    let start = first % SCRAMBLE - lanes.start;
+                    sobol(start, index, rng.next_u32(), &mut uniforms[..lanes.end]);
+                }
                 false => random(&mut rng, &mut uniforms),
             }
             axis.draw(nodes, &uniforms[lanes.clone()]);
@@ -47,18 +50,18 @@ fn random(rng: &mut Xoshiro256PlusPlus, uniforms: &mut Column) {
     }
 }
 
-/// One coordinate of the block of points that starts at `first`, under Owen's scrambling.
-fn sobol(first: usize, axis: usize, scramble: u32, uniforms: &mut Column) {
+/// One coordinate of some points, under Owen's scrambling. `first` is the start of a block.
+fn sobol(first: usize, axis: usize, scramble: u32, uniforms: &mut [f64]) {
     let digits = |number: usize| sobol_rev((number as u32).reverse_bits(), axis as u32);
     // The digits are linear in the bits of a point's number, so each bit doubles what is known.
     let mut points = [digits(first); BLOCK];
-    for bit in 0..BLOCK.ilog2() {
+    for bit in 0..uniforms.len().next_power_of_two().ilog2() {
         let (known, direction) = (1 << bit, digits(1 << bit));
         for lane in 0..known {
             points[known + lane] = points[lane] ^ direction;
         }
     }
-    for lane in 0..BLOCK {
+    for lane in 0..uniforms.len() {
         uniforms[lane] = uniform(owen_scramble_rev(points[lane], scramble).reverse_bits());
     }
 }
@@ -68,20 +71,21 @@ fn uniform(bits: u32) -> f64 {
     (f64::from(bits) + 0.5) / (1u64 << 32) as f64
 }
 
-/// The generator gives the low end of a step of 2⁻²³, which may be 0.
-fn centred(p: f32) -> f64 {
-    f64::from(p) + 1.0 / (1 << 24) as f64
-}
-
 /// Well-spread points in the open unit cube, for looking at a prior rather than scoring on it.
 pub fn scrambled_sobol(
     count: usize,
     dimension: usize,
     seed: u32,
 ) -> impl Iterator<Item = Vec<f64>> {
-    (0..count as u32).map(move |i| {
-        (0..dimension as u32).map(|j| centred(sobol_burley::sample(i, j, seed))).collect()
-    })
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed.into());
+    let mut columns = vec![vec![0.0; count]; dimension];
+    for (axis, column) in columns.iter_mut().enumerate() {
+        let scramble = rng.next_u32();
+        for (block, uniforms) in column.chunks_mut(BLOCK).enumerate() {
+            sobol(block * BLOCK, axis, scramble, uniforms);
+        }
+    }
+    (0..count).map(move |point| columns.iter().map(|column| column[point]).collect())
 }
 
 #[cfg(test)]
@@ -92,17 +96,12 @@ mod tests {
 
     #[test]
     fn sobol_points_put_one_in_each_box() {
-        let coordinate = |axis: usize| {
-            let block = |first: usize| {
-                let mut uniforms = [0.0; BLOCK];
-                sobol(first, axis, 77 * axis as u32 + 5, &mut uniforms);
-                uniforms
-            };
-            (0..4096).step_by(BLOCK).flat_map(block).collect::<Vec<f64>>()
-        };
+        let points: Vec<_> = scrambled_sobol(4096, 20, 7).collect();
         let boxes = |[a, b]: [usize; 2], across: f64| {
-            let cell = |(x, y): (f64, f64)| ((x * across) as u32, (y * 4096.0 / across) as u32);
-            coordinate(a).into_iter().zip(coordinate(b)).map(cell).collect::<HashSet<_>>().len()
+            let cell = |point: &Vec<f64>| {
+                ((point[a] * across) as u32, (point[b] * 4096.0 / across) as u32)
+            };
+            points.iter().map(cell).collect::<HashSet<_>>().len()
         };
         assert!((0..=12).all(|bits| boxes([0, 1], f64::from(1 << bits)) == 4096));
         assert!((0..20).all(|axis| boxes([axis, 0], 4096.0) == 4096));

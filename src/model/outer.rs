@@ -47,30 +47,41 @@ impl<'a> OuterProducts<'a> {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn add(sum: &mut OuterProducts, outputs: &Outputs, first: usize, weight: f64) {
     let OuterProducts { matrix, noise, len, squares, vectors, waiting } = sum;
-    let (order, len, shared) = (noise.len(), *len, outputs.scaled(first).column);
-    let mut is_shared = order > 1;
-    for (i, noise) in noise.iter_mut().enumerate() {
+    let (order, len, shared) = (noise.len(), *len, outputs.scaled(first));
+    let (row, mut is_shared) = (&mut [shared; limits::PARAMETERS.most][..order], order > 1);
+    for i in 0..order {
         if let Some(Scaled { scale, column }) = outputs.noise(first + i) {
-            let factor = weight * scale * scale;
+            let (factor, noise) = (weight * scale * scale, &mut noise[i]);
             sweep!(at in len => at.add(noise, factor * at.of(column) * at.of(column)));
         }
-        is_shared &= std::ptr::eq(outputs.scaled(first + i).column, shared);
+        row[i] = outputs.scaled(first + i);
+        is_shared &= std::ptr::eq(row[i].column, shared.column);
     }
     if is_shared {
         let square = &mut squares[*waiting];
-        sweep!(at in len => at.set(square, weight * at.of(shared) * at.of(shared)));
-        for (i, vector) in vectors[..order].iter_mut().enumerate() {
-            vector[*waiting] = outputs.scaled(first + i).scale;
+        sweep!(at in len => at.set(square, weight * at.of(shared.column) * at.of(shared.column)));
+        for i in 0..order {
+            vectors[i][*waiting] = row[i].scale;
         }
         *waiting += 1;
         return;
     }
     for i in 0..order {
-        let a = outputs.scaled(first + i);
-        for j in 0..i + 1 {
-            let (b, cell) = (outputs.scaled(first + j), &mut matrix[packed(i, j)]);
-            let factor = weight * a.scale * b.scale;
-            sweep!(at in len => at.add(cell, factor * at.of(a.column) * at.of(b.column)));
+        let a = row[i];
+        // Two cells a pass share the loading of `a`.
+        for j in (0..i).step_by(2) {
+            let ([b, c], cells) = ([row[j], row[j + 1]], &mut matrix[packed(i, j)..]);
+            let [left, right, ..] = cells else { unreachable!("the diagonal comes later") };
+            let [p, q] = [weight * a.scale * b.scale, weight * a.scale * c.scale];
+            sweep!(at in len => {
+                let (a, b, c) = (at.of(a.column), at.of(b.column), at.of(c.column));
+                at.add(left, p * a * b);
+                at.add(right, q * a * c)
+            });
+        }
+        if i % 2 == 0 {
+            let (factor, cell) = (weight * a.scale * a.scale, &mut matrix[packed(i, i)]);
+            sweep!(at in len => at.add(cell, factor * at.of(a.column) * at.of(a.column)));
         }
     }
 }

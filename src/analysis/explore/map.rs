@@ -48,6 +48,27 @@ impl Mapper {
     fn plan(&mut self) {
         let grid = self.side().flat_map(|y| self.side().map(move |x| [x, y]));
         self.pending = grid.filter(|[x, y]| self.outcomes[*y][*x].is_none()).collect();
+        // The finest grid, which has most of the points, only sharpens the boundaries.
+        if self.stride == 1 {
+            for [x, y] in std::mem::take(&mut self.pending) {
+                self.outcomes[y][x] = self.interpolated([x, y]);
+                self.pending.extend(self.outcomes[y][x].is_none().then_some([x, y]));
+            }
+        }
+    }
+
+    /// From the nearest points of the grid before, if they agree on both winners.
+    fn interpolated(&self, point: [usize; 2]) -> Option<Outcome> {
+        let [xs, ys] = point.map(|step| [step - step % 2, step + step % 2]);
+        let corners = (0..4).map(|k| self.outcomes[ys[k / 2]][xs[k % 2]].as_ref());
+        let corners: Vec<&Outcome> = corners.collect::<Option<_>>()?;
+        let Outcome { scores, winners } = corners[0];
+        let mean = |average: usize, design: usize| {
+            corners.iter().map(|it| Some(it.scores[average][design]? / 4.0)).sum()
+        };
+        let means = |average: usize| (0..scores[average].len()).map(|design| mean(average, design)).collect();
+        (winners[0].is_some() && corners.iter().all(|it| it.winners == *winners))
+            .then(|| Outcome { scores: [0, 1].map(means), winners: *winners })
     }
 
     fn value(&self, axis: usize, step: usize) -> f64 {
