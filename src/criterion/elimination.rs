@@ -42,11 +42,13 @@ pub fn eliminate(
     let mut open: Vec<usize> = (0..order).collect();
     let mut multipliers = DMatrix::<f64>::zeros(rows.len(), order);
     let mut covariance: Vec<Row> = Vec::new();
-    let (mut rank, mut ln_determinant, mut error) = (0, 0.0, 0.0);
+    let (mut rank, mut ln_determinant, mut error, mut growth) = (0, 0.0, 0.0, 1.0);
     while let Some((row, column, uncertainty)) = choose_pivot(&rows[rank..], &open, precision) {
+        open.retain(|other| *other != column);
+        let (row, shortfall) = plainest(&rows[rank..], row, column, &open);
+        growth *= shortfall;
         rows.swap(rank, rank + row);
         multipliers.swap_rows(rank, rank + row);
-        open.retain(|other| *other != column);
         let (done, rest) = rows.split_at_mut(rank + 1);
         let pivot = &done[rank];
         let reduce = |row: &mut Row| {
@@ -60,7 +62,7 @@ pub fn eliminate(
         }
         covariance.push(targets.iter_mut().map(reduce).collect());
         ln_determinant += 2.0 * pivot[column].size.ln();
-        error += 2.0 * uncertainty + 4.0 * f64::EPSILON;
+        error += 2.0 * uncertainty * shortfall + 4.0 * f64::EPSILON * growth * growth;
         rank += 1;
     }
 
@@ -113,6 +115,22 @@ fn choose_pivot(
         }
     }
     best.map(|(_, pivot)| pivot)
+}
+
+/// The row to pivot on in place of `largest`, and how many times smaller its pivot is.
+///
+/// On a curve's plateau the rows are alike in one column, and graded by many decades in the others.
+/// Subtracting any but the smallest would swamp those below it.
+fn plainest(rows: &[Row], largest: usize, column: usize, others: &[usize]) -> (usize, f64) {
+    let rest = |row: &Row| others.iter().fold(Wide::ZERO, |top, &j| top.max(row[j].size));
+    let top = rows[largest][column].size;
+    let mut best = (largest, rest(&rows[largest]) * 1e-3.into());
+    for (i, row) in rows.iter().enumerate() {
+        if row[column].size * 8.0.into() > top && !row[column].is_noise() && rest(row) < best.1 {
+            best = (i, rest(row));
+        }
+    }
+    (best.0, (top / rows[best.0][column].size).narrow())
 }
 
 /// Rows whose outer products sum to a symmetric matrix, by Cholesky with pivoting.

@@ -266,6 +266,18 @@ fn a_saturated_sigmoid_is_regular() {
 }
 
 #[test]
+fn a_plateau_is_regular_however_flat() {
+    // The rows are [1, u, −x·u] with u = exp(−5000x), so the determinant tends to u(1)·u(2).
+    let priors = [("c", fixed(0.0)), ("a", fixed(1.0)), ("k", fixed(5000.0))];
+    let scenario = regression("c + a*exp(-k*x)", "normal", &[&[1.0, 2.0, 3.0]], &priors);
+    for runs in [[1f64, 1.0, 1.0], [20.0, 5.0, 1.0], [1.0, 5.0, 20.0]] {
+        let shares: f64 = runs.iter().map(|n| (n / runs.iter().sum::<f64>()).ln()).sum();
+        let score = expected(&scenario.clone().with("/designs/0/runs", json!(runs)));
+        assert_scores(&score, shares - 30_000.0, 1e-9);
+    }
+}
+
+#[test]
 fn a_probability_typed_in_full_matches_its_link() {
     let priors = [("a", uniform(-1.0, 1.0)), ("b", uniform(20.0, 60.0))];
     let score =
