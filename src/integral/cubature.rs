@@ -42,8 +42,8 @@ type Origin = Arc<Cell>;
 pub struct Cubature {
     cells: Vec<(Cell, Option<Origin>)>,
     pending: Vec<(Vec<Span>, Option<Origin>)>,
-    /// Per axis, whether each tail may be followed past the 1e-9 quantile.
-    pub open_tails: Vec<[bool; 2]>,
+    /// Per axis, the normal score to which each tail may be followed.
+    reach: Vec<[f64; 2]>,
     combinations: usize,
     /// The largest size that each signal has shown.
     heights: Vec<f64>,
@@ -63,12 +63,13 @@ impl Cubature {
     }
 
     /// `pieces` cuts the first continuous axis at the start, so that a narrow peak is not missed.
-    pub fn new(space: &Space, order: usize, pieces: usize) -> Self {
+    pub fn new(space: &Space, order: usize, pieces: usize, reach: Vec<[f64; 2]>) -> Self {
         let span = |(axis, latent): (usize, Option<Latent>)| {
             let (latent, tails) = (latent?, latent?.tails());
+            let first = reach[axis].map(|z| z.min(TAIL));
             let end = |side: usize| {
                 if tails[side] {
-                    latent.at_score([-TAIL, TAIL][side])
+                    latent.at_score([-first[0], first[1]][side])
                 } else {
                     latent.bounds()[side]
                 }
@@ -78,7 +79,7 @@ impl Cubature {
                 latent,
                 ends: [end(0), end(1)],
                 order,
-                reach: tails.map(|tail| tail.then_some(TAIL)),
+                reach: [0, 1].map(|side| tails[side].then_some(first[side])),
             })
         };
         let whole: Vec<Span> =
@@ -93,7 +94,7 @@ impl Cubature {
         Self {
             cells: Vec::new(),
             pending: pending.into_iter().map(|spans| (spans, None)).collect(),
-            open_tails: vec![[true; 2]; space.axes.len()],
+            reach,
             combinations: space.combinations(),
             heights: Vec::new(),
             count: 0,
@@ -145,8 +146,8 @@ impl Cubature {
                 error = error.max(parent.read(index, of, &self.heights).error / 16.0);
             }
             let tail = |side: usize| {
-                let can_extend = self.open_tails[span.axis][side]
-                    && span.reach[side].is_some_and(|z| z < FURTHEST);
+                let can_extend = span.reach[side]
+                    .is_some_and(|z| z < FURTHEST && z + REACH_STEP <= self.reach[span.axis][side]);
                 (
                     index,
                     if can_extend { Move::Extend(side) } else { Move::Stuck },

@@ -84,10 +84,8 @@ impl Integrator {
             Rule::ExactSum | Rule::Quadrature => {
                 let is_cheap =
                     dimension == 1 && nodes.is_none() && integrand.space.combinations() < 1000;
-                let mut cubature =
-                    Cubature::new(&integrand.space, order, if is_cheap { 8 } else { 1 });
-                cubature.open_tails.clone_from(&survey.open_tails);
-                Scheme::Cubature(cubature.into())
+                let (pieces, reach) = (if is_cheap { 8 } else { 1 }, survey.reach.clone());
+                Scheme::Cubature(Cubature::new(&integrand.space, order, pieces, reach).into())
             }
             _ => Scheme::Sampling(Box::new(Sampling::new(
                 &integrand,

@@ -17,6 +17,7 @@ mod integrator;
 mod mass;
 mod round;
 mod sampling;
+mod slant;
 mod survey;
 mod walker;
 

@@ -1,14 +1,28 @@
 //! A look at the parts of the prior that a rule's nodes may miss: edges, corners, tails and poles.
 //!
-//! It walks a line along each axis. Flaws go to the integrand's records; what is kept here is which
-//! expectations do not exist, and how much of an integral may lie beyond the nodes.
+//! It walks a line along each axis, and along any slant where a signal grows fast. Flaws go to
+//! the integrand's records; what is kept here is which expectations do not exist, and how much of an
+//! integral may lie beyond the nodes.
 
-use super::{Combination, Integrand, walker::Walker};
+use super::{
+    Combination, Integrand,
+    slant::{self, Ray},
+    walker::{Line, Walker},
+};
 use crate::{
     analysis::Rule,
     number::{column::BLOCK, normal, sort_by},
     prior::{Axis, Continuous, TAIL},
 };
+
+/// The distance along a slant at which the density is about to underflow.
+const FURTHEST: f64 = 35.0;
+
+/// The share of its peak below which a weighted size is slight. A slant has less of the prior around
+/// it than its density suggests.
+const SLIGHT_ON_AXIS: f64 = 1e-4;
+const SLIGHT_ON_SLANT: f64 = 1e-2;
+
 /// Why an expectation does not exist.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Divergence {
@@ -23,8 +37,8 @@ pub struct Divergence {
 pub struct Survey {
     /// Per design: of its utility, and of its information.
     pub divergences: Vec<[Vec<Divergence>; 2]>,
-    /// Per axis, whether each tail is free of trouble past the 1e-9 quantile.
-    pub open_tails: Vec<[bool; 2]>,
+    /// Per axis, the normal score to which each tail may be followed before it meets remote trouble.
+    pub reach: Vec<[f64; 2]>,
     /// The halves of the lines through the centre, outwards, as distances with signals.
     rays: Vec<Vec<(f64, Vec<f64>)>>,
     /// Where a prior has mass closer to an edge than f64 can tell: that mass, and how the signals
@@ -37,25 +51,23 @@ impl Survey {
         let space = integrand.space.clone();
         let mut survey = Self {
             divergences: vec![Default::default(); integrand.records.len()],
-            open_tails: vec![[true; 2]; space.axes.len()],
+            reach: vec![[f64::INFINITY; 2]; space.axes.len()],
             rays: Vec::new(),
             edges: Vec::new(),
         };
         if rule == Rule::ExactSum {
             return survey;
         }
-        let mut walker =
-            Walker { nodes: space.nodes(), integrand, through: space.centre(), axis: 0 };
+        let mut walker = Walker { nodes: space.nodes(), integrand, ray: Ray::default() };
         // A pole may belong to only some of a discrete prior's atoms.
         let stretches = if space.combinations() > 1 { &[1.0, -4.0, 5.0][..] } else { &[1.0] };
         for (axis, stretch) in
             (0..space.axes.len()).flat_map(|axis| stretches.iter().map(move |s| (axis, *s)))
         {
-            (walker.axis, walker.through) =
-                (axis, space.centre().iter().map(|z| z * stretch).collect());
+            walker.ray = Ray::along(axis, space.centre().iter().map(|z| z * stretch).collect());
             match &space.axes[axis] {
                 Axis::Continuous { parameter, prior, .. } => {
-                    survey.walk(&mut walker, *parameter, prior, stretch == 1.0)
+                    survey.walk(&mut walker, axis, *parameter, prior, stretch == 1.0)
                 }
                 Axis::Atoms(atoms) if rule != Rule::Quadrature && stretch == 1.0 => {
                     let scores: Vec<f64> = (0..atoms.shares.len())
@@ -69,19 +81,22 @@ impl Survey {
         if rule != Rule::Quadrature && space.axes.len() > 1 {
             walker.corners();
         }
+        for ray in slant::rays(&mut walker) {
+            walker.ray = ray;
+            survey.follow(&mut walker);
+        }
         survey
     }
 
     fn walk(
         &mut self,
         walker: &mut Walker,
+        axis: usize,
         parameter: usize,
         prior: &Continuous,
         is_central: bool,
     ) {
-        let tails = walker.integrand.space.axes[walker.axis]
-            .latent()
-            .map_or([false; 2], |latent| latent.tails());
+        let tails = walker.integrand.space.axes[axis].tails();
         let scores = stations(prior, tails);
         let is_remote = |z: f64| tails[usize::from(z > 0.0)] && z.abs() > TAIL;
         let line = walker.line(&scores, is_remote);
@@ -100,8 +115,7 @@ impl Survey {
                     )
             });
             for signal in 0..2 {
-                let sizes: Vec<Option<f64>> =
-                    line.sizes.iter().map(|sizes| Some(sizes[design]?[signal])).collect();
+                let sizes = line.of(design, signal);
                 let mut found =
                     |z: f64, near: f64, is_remote: bool, last_seen: Option<Vec<f64>>| {
                         match is_remote {
@@ -114,21 +128,14 @@ impl Survey {
                         }
                     };
                 for side in 0..2 {
-                    if let Some(is_slight) =
-                        diverges(halves[side].iter().map(|&k| (scores[k].abs(), sizes[k])))
+                    if let Some(Rise { trough, last_seen }) =
+                        diverges(&line, &halves[side], &sizes, SLIGHT_ON_AXIS)
                     {
-                        let end = halves[side].iter().take_while(|k| sizes[**k].is_some()).last();
-                        let weighted = |k: &usize| {
-                            line.signals[*k]
-                                .iter()
-                                .map(|x| x * normal::density(scores[*k]))
-                                .collect()
-                        };
                         found(
                             [-1.0, 1.0][side],
                             prior.support[side],
-                            is_slight && tails[side],
-                            end.map(weighted),
+                            trough.is_some() && tails[side],
+                            Some(last_seen),
                         );
                     }
                 }
@@ -141,21 +148,59 @@ impl Survey {
                 }
             }
             for side in (0..2).filter(|side| remote_sides[*side]) {
-                self.open_tails[walker.axis][side] = false;
+                self.reach[axis][side] = TAIL;
                 walker.integrand.records[design].trouble.is_remote = true;
             }
         }
         if is_central {
-            let ray = |(half, is_open): (&Vec<usize>, bool)| {
-                let counted = half.iter().filter(|k| is_open || !is_remote(scores[**k]));
-                counted
-                    .map(|&k| (scores[k].abs(), line.signals[k].clone()))
-                    .filter(|(_, it)| it.iter().all(|x| x.is_finite()))
-                    .collect()
+            let ray = |(half, reach): (&Vec<usize>, f64)| {
+                line.outwards(
+                    half.iter().copied().filter(|k| reach > TAIL || !is_remote(scores[*k])),
+                )
             };
-            self.rays.extend(halves.iter().zip(self.open_tails[walker.axis]).map(ray));
+            self.rays.extend(halves.iter().zip(self.reach[axis]).map(ray));
             self.edges.extend((0..2).filter_map(|side| walker.edge(prior, side)));
         }
+    }
+
+    /// Walks out along a slant, until its leading axis is as far out as a line along it goes.
+    fn follow(&mut self, walker: &mut Walker) {
+        let direction = walker.ray.direction.clone();
+        let by_share = |a: &usize, b: &usize| direction[*a].abs().total_cmp(&direction[*b].abs());
+        let lead = (0..direction.len()).max_by(by_share).expect("there are axes");
+        let Axis::Continuous { parameter, prior, .. } = &walker.integrand.space.axes[lead] else {
+            return;
+        };
+        let (parameter, near) = (*parameter, prior.support[usize::from(direction[lead] > 0.0)]);
+        let share = direction[lead].abs();
+        let distances = (0..).map(|k| f64::from(k) / 12.0 * (TAIL - 1e-3));
+        let distances: Vec<f64> =
+            distances.take_while(|it| *it < FURTHEST.min(2.0 * TAIL / share)).collect();
+        let (line, all) = (walker.line(&distances, |_| true), Vec::from_iter(0..distances.len()));
+
+        let mut end = f64::INFINITY;
+        for (design, divergences) in self.divergences.iter_mut().enumerate() {
+            for (signal, found) in divergences.iter_mut().enumerate() {
+                match diverges(&line, &all, &line.of(design, signal), SLIGHT_ON_SLANT) {
+                    Some(Rise { trough: Some(trough), .. }) => {
+                        (end, walker.integrand.records[design].trouble.is_remote) =
+                            (end.min(trough), true)
+                    }
+                    Some(Rise { last_seen, .. }) => {
+                        found.push(Divergence { parameter, near, last_seen: Some(last_seen) })
+                    }
+                    None => {}
+                }
+            }
+        }
+        // The corner of a product rule must stop short of what is left out.
+        for (reach, slope) in
+            self.reach.iter_mut().zip(direction).filter(|(_, it)| it.abs() >= slant::LEAST_SHARE)
+        {
+            let reach = &mut reach[usize::from(slope > 0.0)];
+            *reach = reach.min(end * share);
+        }
+        self.rays.push(line.outwards(all.into_iter().filter(|k| distances[*k] <= end)));
     }
 
     /// How much of an integral may lie in the tails that `count` draws are unlikely to reach.
@@ -197,19 +242,39 @@ fn stations(prior: &Continuous, tails: [bool; 2]) -> Vec<f64> {
     scores
 }
 
-/// Given sizes at growing distances along a tail: `Some` if the weighted size is still rising at the
-/// end, and then whether it was slight at the 1e-9 quantile.
-fn diverges(tail: impl Iterator<Item = (f64, Option<f64>)>) -> Option<bool> {
-    let weighted: Vec<(f64, f64)> =
-        tail.map_while(|(z, size)| Some((z, size? * normal::density(z)))).collect();
-    let (last, _) = *weighted.last().filter(|(z, _)| *z > 6.0)?;
+/// A tail whose weighted size is still rising where it was last seen.
+struct Rise {
+    /// If the weighted size first became slight, beyond the 1e-9 quantile: where it was least.
+    trough: Option<f64>,
+    /// The weighted signals at the end.
+    last_seen: Vec<f64>,
+}
+
+/// `tail` has the nodes of a line, outwards.
+fn diverges(line: &Line, tail: &[usize], sizes: &[Option<f64>], slight: f64) -> Option<Rise> {
+    let distance = |k: usize| line.scores[k].abs();
+    let weighted: Vec<(f64, f64)> = tail
+        .iter()
+        .map_while(|&k| Some((distance(k), sizes[k]? * normal::density(distance(k)))))
+        .collect();
+    let (last, end) = (weighted.last()?.0, tail[weighted.len() - 1]);
+    // A size can grow past the reach of the arithmetic before the tail ends.
+    let usual = tail.iter().take(3).filter_map(|k| sizes[*k]).fold(0.0, f64::max);
+    let is_vast = weighted.len() < tail.len() && sizes[end]? > 1e9 * usual;
     let at = |distance: f64| {
         weighted.iter().rfind(|(z, _)| *z <= distance).map_or(0.0, |(_, size)| *size)
     };
+    let is_rising = match is_vast {
+        true => at(last) > 0.1 * at(last - 1.5),
+        false => last > TAIL && (!at(last).is_finite() || at(last) > at(last - 1.5)),
+    };
     let peak =
         weighted.iter().filter(|(z, _)| *z < 4.0).fold(0.0, |top: f64, (_, size)| top.max(*size));
-    let is_rising = !at(last).is_finite() || at(last) > at(last - 1.5);
-    is_rising.then_some(at(TAIL) < 1e-4 * peak)
+    let remote = weighted.iter().filter(|(z, size)| *z > TAIL - 0.01 && *size < slight * peak);
+    is_rising.then(|| Rise {
+        trough: remote.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(z, _)| *z),
+        last_seen: line.signals[end].iter().map(|x| x * normal::density(last)).collect(),
+    })
 }
 
 /// The three highest local maxima.

@@ -1,50 +1,62 @@
 //! Evaluating every design along a line through the prior, and closing in on what stands out.
 
-use super::{Integrand, Role, Status, scrambled_sobol};
+use super::{Integrand, Role, Status, scrambled_sobol, slant::Ray};
 use crate::{
     model::packed,
     number::normal,
-    prior::{Continuous, Nodes, TAIL},
+    prior::{Axis, Continuous, Nodes, TAIL},
 };
 
-/// The signals along one axis.
+/// The signals along a line.
 pub struct Line {
+    pub scores: Vec<f64>,
     pub signals: Vec<Vec<f64>>,
     /// Per node and design: the sizes of the utility and of the information, if it has them.
     pub sizes: Vec<Vec<Option<[f64; 2]>>>,
 }
 
+impl Line {
+    /// The sizes of a design's utility (`signal` 0) or information (1).
+    pub fn of(&self, design: usize, signal: usize) -> Vec<Option<f64>> {
+        self.sizes.iter().map(|sizes| Some(sizes[design]?[signal])).collect()
+    }
+
+    /// The distances and signals of those of these nodes at which all are finite.
+    pub fn outwards(&self, nodes: impl Iterator<Item = usize>) -> Vec<(f64, Vec<f64>)> {
+        let is_finite = |k: &usize| self.signals[*k].iter().all(|x| x.is_finite());
+        nodes.filter(is_finite).map(|k| (self.scores[k].abs(), self.signals[k].clone())).collect()
+    }
+}
+
 pub struct Walker<'a> {
     pub integrand: &'a mut Integrand,
     pub nodes: Nodes,
-    pub through: Vec<f64>,
-    pub axis: usize,
+    pub ray: Ray,
 }
 
 impl Walker<'_> {
-    fn point(&self, z: f64) -> Vec<f64> {
-        let mut point = self.through.clone();
-        point[self.axis] = z;
-        point
-    }
-
     pub fn theta(&self, z: f64) -> Vec<f64> {
-        self.integrand.space.theta(&self.point(z))
+        self.integrand.space.theta(&self.ray.at(z))
     }
 
     pub fn visit(&mut self, scores: &[f64], in_earnest: bool) {
-        let points: Vec<_> = scores.iter().map(|z| self.point(*z)).collect();
-        self.integrand.space.place(&mut self.nodes, &points);
-        if in_earnest {
-            self.integrand.evaluate(&self.nodes, Role::Probes)
-        } else {
-            self.integrand.glance(&self.nodes)
-        }
+        let points: Vec<_> = scores.iter().map(|z| self.ray.at(*z)).collect();
+        if in_earnest { self.probe(&points) } else { self.glance(&points) }
+    }
+
+    fn probe(&mut self, points: &[Vec<f64>]) {
+        self.integrand.space.place(&mut self.nodes, points);
+        self.integrand.evaluate(&self.nodes, Role::Probes);
+    }
+
+    pub fn glance(&mut self, points: &[Vec<f64>]) {
+        self.integrand.space.place(&mut self.nodes, points);
+        self.integrand.glance(&self.nodes);
     }
 
     /// Remote nodes get only a glance, since they are the dearest and matter least.
     pub fn line(&mut self, scores: &[f64], is_remote: impl Fn(f64) -> bool) -> Line {
-        let mut line = Line { signals: Vec::new(), sizes: Vec::new() };
+        let mut line = Line { scores: scores.to_vec(), signals: Vec::new(), sizes: Vec::new() };
         for run in scores.chunk_by(|a, b| is_remote(*a) == is_remote(*b)) {
             self.visit(run, !is_remote(run[0]));
             for lane in 0..run.len() {
@@ -60,7 +72,8 @@ impl Walker<'_> {
         line
     }
 
-    fn sizes(&self, design: usize, lane: usize) -> Option<[f64; 2]> {
+    /// Of the utility and the information at a node last visited, if it is regular.
+    pub fn sizes(&self, design: usize, lane: usize) -> Option<[f64; 2]> {
         let Integrand { signals, records, status, .. } = &*self.integrand;
         let information = &signals[self.integrand.information_signals(design)];
         let diagonal =
@@ -134,24 +147,24 @@ impl Walker<'_> {
 
     /// Visits corners of the bounded axes, and the rim of the unbounded ones.
     pub fn corners(&mut self) {
-        let axes = &self.integrand.space.axes;
-        let tails: Vec<[bool; 2]> =
-            axes.iter().map(|axis| axis.latent().map_or([false; 2], |l| l.tails())).collect();
+        let tails: Vec<[bool; 2]> = self.integrand.space.axes.iter().map(Axis::tails).collect();
         let rim = (TAIL - 1e-3)
             / (tails.iter().filter(|tails| tails.contains(&true)).count() as f64).sqrt();
-        let corner = |(index, point): (usize, Vec<f64>)| {
-            let score = |axis: usize| {
-                let side =
-                    if axis < 7 { index >> axis & 1 } else { usize::from(point[axis] > 0.5) };
-                [-1.0, 1.0][side] * if tails[axis][side] { rim } else { TAIL }
-            };
-            (0..axes.len()).map(score).collect()
+        let score = |(side, tails): (&usize, &[bool; 2])| {
+            [-1.0, 1.0][*side] * if tails[*side] { rim } else { TAIL }
         };
-        let points: Vec<_> = scrambled_sobol(1 << axes.len().min(7), axes.len(), 0)
-            .enumerate()
-            .map(corner)
-            .collect();
-        self.integrand.space.place(&mut self.nodes, &points);
-        self.integrand.evaluate(&self.nodes, Role::Probes);
+        let corner = |sides: &Vec<usize>| sides.iter().zip(&tails).map(score).collect();
+        self.probe(&sides(tails.len(), 7).iter().map(corner).collect::<Vec<_>>());
     }
+}
+
+/// Corners, as a side of each axis: every combination of the first `varied`, and a spread of the rest.
+pub fn sides(axes: usize, varied: usize) -> Vec<Vec<usize>> {
+    let corner = |(index, point): (usize, Vec<f64>)| {
+        let side = |axis: usize| {
+            if axis < varied { index >> axis & 1 } else { usize::from(point[axis] > 0.5) }
+        };
+        (0..axes).map(side).collect()
+    };
+    scrambled_sobol(1 << axes.min(varied), axes, 0).enumerate().map(corner).collect()
 }

@@ -94,6 +94,11 @@ impl Axis {
         }
     }
 
+    /// For each end, whether the density fades away there.
+    pub fn tails(&self) -> [bool; 2] {
+        self.latent().map_or([false; 2], Latent::tails)
+    }
+
     /// What [`Self::write`] takes for a latent value, or for the index of an atom.
     #[inline]
     pub fn coordinate(&self, latent: f64) -> f64 {
@@ -294,9 +299,7 @@ impl Space {
 
     /// Whether `point` lies beyond the 1e-9 quantile of the prior's fading tails.
     pub fn is_remote(&self, point: &[f64]) -> bool {
-        let in_tail = |(axis, z): &(&Axis, &f64)| {
-            axis.latent().is_some_and(|l| l.tails()[usize::from(**z > 0.0)])
-        };
+        let in_tail = |(axis, z): &(&Axis, &f64)| axis.tails()[usize::from(**z > 0.0)];
         self.axes.iter().zip(point).filter(in_tail).map(|(_, z)| z * z).sum::<f64>()
             > TAIL * TAIL - 1e-6
     }

@@ -230,9 +230,7 @@ async fn open_region(
 
 /// Nodes at the corners of the prior's support, and on the rim past which its tails are left out.
 fn edges(space: &Space) -> Nodes {
-    let is_tail = |axis: usize, z: f64| {
-        space.axes[axis].latent().is_some_and(|latent| latent.tails()[usize::from(z > 0.0)])
-    };
+    let is_tail = |axis: usize, z: f64| space.axes[axis].tails()[usize::from(z > 0.0)];
     let pushed = |shares: Vec<f64>| {
         let point = || shares.iter().map(|share| normal::quantile(*share)).enumerate();
         let radius =

@@ -53,7 +53,7 @@ fn curve(panel: &Panel) -> Vec<(f64, f64, Option<[f64; 2]>)> {
 
 #[test]
 fn a_long_job_shows_rough_scores_then_curves_then_final_scores() {
-    let scenario = information(&["t"; 8], &[("t", uniform(1.0, 3.0))])
+    let scenario = information(&["t"; 12], &[("t", uniform(1.0, 3.0))])
         .with("/integration", json!({"method": "monte_carlo", "nodes": 8_000_000}));
     let kind = |finding: &Finding| match finding {
         Finding::Scores(comparison) => {

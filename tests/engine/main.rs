@@ -10,3 +10,4 @@ mod hard;
 mod properties;
 mod refusals;
 mod scenarios;
+mod slants;

@@ -66,7 +66,9 @@ impl Mapper {
         let mean = |average: usize, design: usize| {
             corners.iter().map(|it| Some(it.scores[average][design]? / 4.0)).sum()
         };
-        let means = |average: usize| (0..scores[average].len()).map(|design| mean(average, design)).collect();
+        let means = |average: usize| {
+            (0..scores[average].len()).map(|design| mean(average, design)).collect()
+        };
         (winners[0].is_some() && corners.iter().all(|it| it.winners == *winners))
             .then(|| Outcome { scores: [0, 1].map(means), winners: *winners })
     }
