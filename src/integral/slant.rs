@@ -46,11 +46,11 @@ pub fn rays(walker: &mut Walker) -> Vec<Ray> {
     let mut suspects: Vec<(usize, [usize; 2])> = Vec::new();
     for (design, record) in walker.integrand.records.iter().enumerate() {
         let usual = [walker.integrand.evaluator.problem.criterion.scale(record.reference), 1.0];
-        for signal in 0..2 {
+        for (signal, usual) in usual.into_iter().enumerate() {
             let sizes = (0..points.len())
                 .filter_map(|lane| Some((lane, walker.sizes(design, lane)?[signal])));
             if let Some((lane, size)) = sizes.max_by(|a, b| a.1.total_cmp(&b.1))
-                && size > SUSPECT * usual[signal]
+                && size > SUSPECT * usual
                 && suspects.iter().all(|(known, _)| known / CORNERS.len() != lane / CORNERS.len())
             {
                 suspects.push((lane, [design, signal]));
