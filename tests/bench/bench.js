@@ -39,9 +39,10 @@ async function table(section, heads, items, cells) {
 }
 
 const baselines = {};
-function baseline(name) {
+async function baseline(name) {
   if (!process.env.BASELINE) return undefined;
-  return (baselines[name] ??= 1000 * JSON.parse(execSync(`${process.env.BASELINE} ${name}`)).seconds);
+  const once = () => 1000 * JSON.parse(execSync(`${process.env.BASELINE} ${name}`)).seconds;
+  return (baselines[name] ??= await median(once));
 }
 
 const errorOf = (scenario) => run({ scenario }).result.designs[0].expected_utility.error;
@@ -82,7 +83,7 @@ const FACES = ["Command line, ms", "Page after an edit, ms", "Page from a link, 
 
 await table("targets", ["Job", "Baseline, ms", ...FACES], withBounds(), async (make, wants) => {
   const job = make();
-  const reference = baseline(job.like);
+  const reference = await baseline(job.like);
   const ratio = (time) => (time && reference ? ` (${(reference / time).toFixed(1)}×)` : "");
   return [ms(reference), ...(await times(job, wants)).map((time) => ms(time) + ratio(time))];
 });
