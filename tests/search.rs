@@ -12,7 +12,7 @@ use priorwise::{
     search::{self, Answer, Job, Optimum, Plot, Question, Request, Responses},
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
-use scenarios::{With, expected, fixed, gamma, normal, read, scenario, uniform};
+use scenarios::{With, expected, fixed, gamma, log_normal, normal, read, scenario, uniform};
 use serde_json::{Value, json};
 
 const QUADRATIC: &str = "a + b*x + c*x^2";
@@ -352,6 +352,19 @@ fn a_model_that_no_design_can_fit_says_so() {
     let found = optimum(&linear("a*b*x", -1.0, 1.0));
     assert!(matches!(found.found.expected_utility, Score::Singular { .. }));
     assert!(found.efficiency_bound == 0.0 && found.notes[0].starts_with("No design has a finite"));
+}
+
+#[test]
+fn an_expectation_that_no_design_has_is_given_up_early() {
+    // Each variance grows like exp(2r|x − m|), and a log-normal r has no such moment.
+    let priors = [("a", normal(10.0, 1.0)), ("r", log_normal(0.0, 0.3)), ("m", normal(5.0, 1.0))];
+    let scenario = model("a/(1 + exp(-r*(x - m)))", &[("x", 0.0, 10.0)], &priors).under("A");
+    let mut steps = 0;
+    let answer = job(&scenario, 0, Question::Optimum { plot: false }).finish(|_| steps += 1);
+    let Answer::Optimum(optimum) = answer else { panic!("{answer:?}") };
+    assert!(optimum.found.expected_utility.value().is_none() && optimum.efficiency_bound == 0.0);
+    // Work is counted, so this repeats. The finest rules would take over 2,000 steps.
+    assert!(steps < 700, "{steps}");
 }
 
 #[test]

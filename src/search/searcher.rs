@@ -13,9 +13,11 @@ use super::{
     rows::Rows,
     rule::Rule,
     ruler::Ruler,
+    scores::Scores,
     utility::Utility,
 };
 use crate::{
+    analysis::Score,
     formula::Registers,
     integral::scrambled_sobol,
     model::{Runs, Source},
@@ -28,6 +30,8 @@ use crate::{
 };
 
 pub struct Searcher {
+    /// For a second opinion, by `auto`.
+    scenario: Scenario,
     pub problem: Arc<Problem>,
     surface: Rc<Surface>,
     pub objective: Objective,
@@ -97,6 +101,7 @@ impl Searcher {
             whole: search.runs.is_some(),
             effort: 3f64.powi(effort.into()),
             meter: meter.clone(),
+            scenario: Scenario { integration: Default::default(), ..scenario.clone() },
             problem,
             surface,
             objective,
@@ -144,6 +149,14 @@ impl Searcher {
         ));
         !self.needs_rank()
             || criterion.assess(&source, &space.theta(&space.centre()), 1e-3, false).utility.is_ok()
+    }
+
+    /// Whether the scorer finds that a design's average does not settle.
+    pub async fn is_unreliable(&self, groups: &[Group]) -> bool {
+        let design = group::written(groups, "", false);
+        let scores = Scores::new(&self.scenario, vec![design], &self.meter).await;
+        scores
+            .is_ok_and(|it| matches!(it.scored(0).score(self.objective), Score::Unreliable { .. }))
     }
 
     /// Whether the model is free of abs, min and max.

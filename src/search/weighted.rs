@@ -39,6 +39,9 @@ const SMOOTHINGS: [f64; 5] = [1e-2, 1e-3, 1e-4, 1e-5, 1e-6];
 /// it causes is of second order.
 const CAUTION: f64 = 6e-4;
 
+/// An error this large on the third rule may mean that the expectation does not exist.
+const SUSPECT: f64 = 3e-3;
+
 /// The value that may be given up for a simpler design.
 const SACRIFICE: f64 = 2e-6;
 
@@ -202,6 +205,14 @@ impl Search<'_> {
                 || rung == top && (!is_thorough || drift <= 4e-4);
             if is_accurate || is_capped {
                 return error.min(drift.max(CAUTION));
+            }
+            // Finer rules only chase a tail that has no average, if covering the whole region
+            // does not tame it.
+            if round == 2 && error > SUSPECT {
+                let covering = [&self.groups[..], &self.spread].concat();
+                if self.searcher.is_unreliable(&covering).await {
+                    return error.min(1.0);
+                }
             }
         }
         drift.min(1.0)
