@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Destroys `matrix`, which is positive definite wherever the result is used.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub(super) fn largest(matrix: &mut [Column], order: usize, out: &mut [f64]) {
     let len = out.len();
     let pairs = || (0..order).flat_map(|q| (0..q).map(move |p| (p, q)));

@@ -154,7 +154,7 @@ impl Inverse {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
     let Inverse { order, factor, root, error } = out;
     for i in 0..*order {
@@ -217,7 +217,7 @@ pub fn factorise(out: &mut Inverse, m: &Information, len: usize) {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn invert(inverse: &Inverse, out: &mut [Column], len: usize) {
     for (i, j) in triangle(inverse.order) {
         let entry = &mut out[packed(i, j)][..len];
@@ -230,7 +230,7 @@ fn invert(inverse: &Inverse, out: &mut [Column], len: usize) {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub fn ln_determinant(inverse: &Inverse, sign: f64, out: &mut [f64]) {
     out.fill(0.0);
     // Five safe reciprocal pivots cannot overflow, so they share a logarithm.

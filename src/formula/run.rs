@@ -141,7 +141,7 @@ impl Tape {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn require(value: Scaled, least: f64, doubt: &mut [f64]) {
     sweep!(at in doubt.len() => {
         at.set(doubt, value.at(at).at_least(least).select(at.of(doubt), f64::NAN))

@@ -51,6 +51,7 @@ fn random(rng: &mut Xoshiro256PlusPlus, uniforms: &mut Column) {
 }
 
 /// One coordinate of some points, under Owen's scrambling. `first` is the start of a block.
+#[multiversion::multiversion(targets = "simd")]
 fn sobol(first: usize, axis: usize, scramble: u32, uniforms: &mut [f64]) {
     let digits = |number: usize| sobol_rev((number as u32).reverse_bits(), axis as u32);
     // The digits are linear in the bits of a point's number, so each bit doubles what is known.

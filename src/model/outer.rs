@@ -44,7 +44,7 @@ impl<'a> OuterProducts<'a> {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn add(sum: &mut OuterProducts, outputs: &Outputs, first: usize, weight: f64) {
     let OuterProducts { matrix, noise, len, squares, vectors, waiting } = sum;
     let (order, len, shared) = (noise.len(), *len, outputs.scaled(first));
@@ -86,7 +86,7 @@ fn add(sum: &mut OuterProducts, outputs: &Outputs, first: usize, weight: f64) {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn add_waiting(sum: &mut OuterProducts) {
     for i in 0..sum.noise.len() {
         for j in 0..i + 1 {

@@ -76,19 +76,20 @@ macro_rules! sweep {
         let len: usize = $len;
         // This spares the body its checks of a column's bounds.
         assert!(len <= BLOCK);
+        // Without explicit SIMD all is left to the plain loop, which the compiler widens best.
+        let (mut group, groups) = (0, if WIDTH > 1 { len / WIDTH } else { 0 });
         // With its test at the end, a turn takes one jump even when built for size.
-        let mut group = 0;
-        if len >= WIDTH {
+        if groups > 0 {
             loop {
                 let $at = At::Group(group);
                 $body;
                 group += 1;
-                if group >= len / WIDTH {
+                if group >= groups {
                     break;
                 }
             }
         }
-        for node in len / WIDTH * WIDTH..len {
+        for node in groups * WIDTH..len {
             let $at = At::Node(node);
             $body;
         }
@@ -96,7 +97,7 @@ macro_rules! sweep {
 }
 pub(crate) use sweep;
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub fn unary(operation: Unary, out: &mut [f64], a: Scaled) {
     macro_rules! map {
         ($x:ident => $value:expr) => {
@@ -128,7 +129,7 @@ pub fn unary(operation: Unary, out: &mut [f64], a: Scaled) {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub fn binary(operation: Binary, out: &mut [f64], a: Scaled, b: Scaled) {
     macro_rules! zip {
         ($x:ident, $y:ident => $value:expr) => {
@@ -158,7 +159,7 @@ pub fn binary(operation: Binary, out: &mut [f64], a: Scaled, b: Scaled) {
 pub const TERMS: usize = 5;
 
 /// Adds from left to right, so it rounds as separate passes would.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub fn sum(out: &mut [f64], terms: &[Scaled]) {
     macro_rules! add {
         ($first:ident $($term:ident)*) => {

@@ -66,7 +66,7 @@ impl Gradient {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn weigh(
     gradient: &Gradient,
     order: usize,
@@ -188,7 +188,7 @@ impl Differentiator {
 
 /// Rotates pairs of columns until all are orthogonal (Hestenes). Their squared lengths are then the
 /// eigenvalues of FᵀF. Returns the number of operations.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn orthogonalise(matrix: &mut [Column], width: usize, len: usize) -> usize {
     let mut operations = 0;
     for _ in 0..30 {

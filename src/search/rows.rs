@@ -119,7 +119,7 @@ impl Rows {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn copy(outputs: &Outputs, scale: f64, entries: &mut [Column], overflow: &mut [f64]) {
     for (i, entry) in entries.iter_mut().enumerate() {
         let output = outputs.scaled(i);
@@ -131,7 +131,7 @@ fn copy(outputs: &Outputs, scale: f64, entries: &mut [Column], overflow: &mut [f
 }
 
 /// A node at which the slope is infinite, as that of √x is at 0, is left out.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn chained(outer: &[Column], inner: &Outputs, first: usize, len: usize) -> f64 {
     let sums = &mut [0.0; BLOCK][..len];
     for (i, outer) in outer.iter().enumerate() {

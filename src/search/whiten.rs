@@ -77,7 +77,7 @@ impl Whitener {
     }
 }
 
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn add_outer_product(row: &[Column], matrix: &mut [Column], len: usize) {
     for i in 0..row.len() {
         for j in 0..=i {
@@ -88,7 +88,7 @@ fn add_outer_product(row: &[Column], matrix: &mut [Column], len: usize) {
 
 /// Eliminates column by column on the largest of `rows` and `ridge`; `basis` undergoes the same
 /// steps. Returns the sum of the logarithms of the pivots.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 fn eliminate(
     rows: &mut [Column],
     ridge: &mut [Column],
@@ -127,7 +127,7 @@ fn eliminate(
 }
 
 /// Replaces each row f by R f.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub fn apply(root: &[Column], order: usize, rows: &mut [Column], len: usize) {
     for row in rows.chunks_mut(order) {
         for i in (0..order).rev() {
@@ -142,7 +142,7 @@ pub fn apply(root: &[Column], order: usize, rows: &mut [Column], len: usize) {
 }
 
 /// Replaces each row u by Rᵀ u.
-#[multiversion::multiversion(targets("x86_64+avx2"))]
+#[multiversion::multiversion(targets = "simd")]
 pub fn apply_transpose(root: &[Column], order: usize, rows: &mut [Column], len: usize) {
     for row in rows.chunks_mut(order) {
         for j in 0..order {
