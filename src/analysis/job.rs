@@ -15,6 +15,9 @@ pub(super) const STEP: u64 = 2_000_000;
 /// work has grown as much as it was.
 const FIRST_SHOWING: u64 = 2_000_000;
 
+/// The work of about a frame. Scores that would be replaced sooner only keep the page from the next.
+const FRAME: u64 = 16_000_000;
+
 /// With a prescribed number of nodes the last scores are the ones wanted, so fewer are shown on the way.
 const PAUSE: u64 = 500_000_000;
 
@@ -77,12 +80,14 @@ impl Analysis {
         let marginals = &scoring.problem.parameters.marginals;
         let uncertain =
             (0..marginals.len()).rev().filter(|i| marginals[*i].is_uncertain()).collect();
+        let cost = scoring.integrator.integrand.cost();
+        let is_brief = scoring.problem.plan.nodes.is_some_and(|nodes| nodes as u64 * cost < FRAME);
         Ok(Self {
             scoring,
             request,
             history: History::default(),
             shown: None,
-            next_showing: FIRST_SHOWING,
+            next_showing: if is_brief { FRAME } else { FIRST_SHOWING },
             uncertain,
             curves: None,
             panels: Some(Vec::new()),
@@ -152,7 +157,7 @@ impl Analysis {
             provisional?
         };
         let is_prescribed = self.scoring.problem.plan.nodes.is_some();
-        self.next_showing = 2 * self.scoring.work() + if is_prescribed { PAUSE } else { 0 };
+        self.next_showing = 2 * self.scoring.work() + if is_prescribed { PAUSE } else { FRAME };
         self.shown = Some(comparison.clone());
         Some(Finding::Scores(comparison))
     }
