@@ -35,7 +35,7 @@ test-browser: dist node_modules
 
 bench: dist node_modules
 	$(WITH_TOOLS) cargo build --release --locked
-	scripts/with-program.sh npm scripts/with-browser.sh node tests/bench/bench.js
+	scripts/with-program.sh hyperfine scripts/with-program.sh npm scripts/with-browser.sh node tests/bench/bench.js
 
 node_modules: package-lock.json
 	scripts/with-program.sh npm npm ci

@@ -1,5 +1,5 @@
 #!/bin/sh
-# with-program.sh PROGRAM COMMAND...: runs the command with npm or shellcheck on PATH.
+# with-program.sh PROGRAM COMMAND...: runs the command with npm, shellcheck or hyperfine on PATH.
 set -eu
 cd "$(dirname "$0")/.."
 . scripts/common.sh

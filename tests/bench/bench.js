@@ -8,7 +8,7 @@ import { execSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { example } from "../browser/app.js";
 import { Site } from "./page.js";
-import { peakMemory, run, runOnFile } from "./program.js";
+import { peakMemory, result, run, runOnFile } from "./program.js";
 import { features, files, large, scalings, targets, views, withDraws } from "./workloads.js";
 
 const REPEATS = Number(process.env.REPEATS ?? 5);
@@ -45,7 +45,7 @@ async function baseline(name) {
   return (baselines[name] ??= await median(once));
 }
 
-const errorOf = (scenario) => run({ scenario }).result.designs[0].expected_utility.error;
+const errorOf = (scenario) => result({ scenario }).designs[0].expected_utility.error;
 
 /** The fewest Sobol points, in powers of two, whose bound is as small as `error`. */
 function enoughSobol(scenario, error) {
@@ -69,7 +69,7 @@ const site = await Site.start();
 
 /** On the command line; in the page after an edit; in the page from a link. */
 async function times(job, wants, withLink = true) {
-  const program = wants("program") ? await median(() => run(job).time) : undefined;
+  const program = wants("program") ? await median(() => run(job)) : undefined;
   if (!wants("page")) return [program, undefined, undefined];
   const page = await site.open(example("uniform"));
   await page.follow(job);

@@ -1,7 +1,10 @@
 // Measurements of the command line, each of a whole process.
 
 import { execFileSync, spawn } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { fragment } from "../browser/app.js";
@@ -9,22 +12,28 @@ import { fragment } from "../browser/app.js";
 const PROGRAM =
   process.env.PROGRAM ?? fileURLToPath(new URL("../../target/release/priorwise", import.meta.url));
 
-const words = ({ search }) => [search ? "optimize" : "evaluate", "-", "--json"];
+const words = ({ search }, file = "-") => [search ? "optimize" : "evaluate", file, "--json"];
 
-export function run(job) {
-  const input = JSON.stringify(job.scenario);
-  const start = performance.now();
-  const output = execFileSync(PROGRAM, words(job), { input, maxBuffer: 1e8 });
-  return { time: performance.now() - start, result: JSON.parse(output) };
+export const result = (job) => JSON.parse(execFileSync(PROGRAM, words(job), { input: JSON.stringify(job.scenario) }));
+
+/** Node takes milliseconds to start any process, so hyperfine holds the clock. */
+function time(input, wordsOf) {
+  const folder = mkdtempSync(join(tmpdir(), "bench-"));
+  const [file, times] = [join(folder, "input"), join(folder, "times")];
+  writeFileSync(file, input);
+  const command = [PROGRAM, ...wordsOf(file)].map((word) => `'${word}'`).join(" ");
+  execFileSync("hyperfine", ["--shell=none", "--runs=1", "--output=pipe", "--export-json", times, command]);
+  const [{ mean }] = JSON.parse(readFileSync(times)).results;
+  rmSync(folder, { recursive: true });
+  return 1000 * mean;
 }
+
+export const run = (job) => time(JSON.stringify(job.scenario), (file) => words(job, file));
 
 /** Lists the design in a table, or without one writes the report. */
 export function runOnFile({ scenario, table }) {
-  const words = table ? ["design", fragment(scenario), "--designs", "-"] : ["report", "-"];
-  const input = table ?? JSON.stringify(scenario);
-  const start = performance.now();
-  execFileSync(PROGRAM, ["export", ...words], { input, maxBuffer: 1e8, stdio: "pipe" });
-  return performance.now() - start;
+  if (table) return time(table, (file) => ["export", "design", fragment(scenario), "--designs", file]);
+  return time(JSON.stringify(scenario), (file) => ["export", "report", file]);
 }
 
 /** The most bytes resident, where the system says so as Linux does. */
