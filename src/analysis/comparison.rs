@@ -1,7 +1,7 @@
 //! The scores set side by side: verdict, reversals, gaps and efficiencies.
 
 use super::{
-    Comparison, DesignScores, Difference, Estimate, Sizes, Work, paired::Paired,
+    Comparison, DesignScores, Difference, Estimate, Sizes, paired::Paired,
     ranking::descending, scoring::Scoring,
 };
 use crate::scenario::Scale;
@@ -24,10 +24,8 @@ impl Scoring {
             let Estimate { value, error } = self.difference(&utility[a], &utility[b])?;
             Some(Difference { between: [name(a), name(b)], value, error })
         };
-        let records = self.integrator.integrand.records.iter().enumerate();
-        let left_out =
-            records.filter(|(_, record)| record.trouble.is_remote && !record.is_troubled());
-        let left_out: Vec<String> = left_out.map(|(design, _)| name(design)).collect();
+        let left_out: Vec<String> =
+            (0..utility.len()).filter(|design| self.is_cut(*design)).map(name).collect();
         let note = format!(
             "Trouble for {} beyond the 1e-9 quantile of a tail of the prior is left out.",
             crate::report::list(&left_out)
@@ -40,11 +38,7 @@ impl Scoring {
             local: self.rank(&self.local),
             sizes: self.sizes(scale),
             differences: pairs().filter(|(a, b)| a < b).filter_map(difference).collect(),
-            integration: Work {
-                rule: self.integrator.rule,
-                nodes: self.integrator.count(),
-                settled: self.settled,
-            },
+            integration: self.integration(),
             notes: Vec::from_iter((!left_out.is_empty()).then_some(note)),
         }
     }

@@ -102,7 +102,7 @@ impl Curves {
                 evaluate(
                     self.others
                         .iter()
-                        .map(|(point, _)| self.space.given(point, self.axis, score))
+                        .map(|(point, _)| self.space.conditioned(point, self.axis, score))
                         .collect(),
                 );
             }

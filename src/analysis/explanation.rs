@@ -92,10 +92,11 @@ impl Scoring {
 
     fn average(&self, design: usize) -> Working {
         let integrand = &self.integrator.integrand;
-        let utility = self.at_expected_information[design].score.value();
+        let paired = &self.at_expected_information[design];
+        let utility = paired.score.value();
         let is_plain = utility.is_some() && integrand.records[design].basis().is_none();
         self.working(
-            is_plain.then(|| &self.signals[integrand.information_signals(design)]),
+            is_plain.then(|| &self.means[paired.attempt][integrand.information_signals(design)]),
             utility,
         )
     }

@@ -9,6 +9,7 @@ mod findings;
 mod job;
 mod paired;
 mod ranking;
+mod reading;
 pub(crate) mod sample;
 mod scoring;
 

@@ -15,11 +15,37 @@ pub struct Paired {
     pub scale: f64,
     pub of: Combination,
     pub rounding: f64,
+    /// The integrator's attempt that it comes from.
+    pub attempt: usize,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a score is unreliable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// The expectation does not exist, because of this parameter.
+    Diverges(usize),
+    /// The prior has mass too close to its edge for f64.
+    Edge,
+    Tail,
+    Unsettled,
+}
+
+impl Doubt {
+    /// Whether another rule might settle it.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Tail | Self::Unsettled)
+    }
 }
 
 impl Paired {
     pub fn alone(design: usize, score: Score) -> Self {
-        Self { design, score, scale: 0.0, of: Combination::default(), rounding: 0.0 }
+        let of = Combination::default();
+        Self { design, score, scale: 0.0, of, rounding: 0.0, attempt: 0, doubt: None }
+    }
+
+    pub fn doubted(design: usize, doubt: Doubt, reason: &str) -> Self {
+        Self { doubt: Some(doubt), ..Self::alone(design, unreliable(reason)) }
     }
 
     /// The score after the design's information is multiplied by `factor`.
@@ -31,13 +57,13 @@ impl Paired {
             score: Score::Ok { value, error: error * slope },
             of: self.of.scaled(slope),
             rounding: self.rounding * slope + 4.0 * f64::EPSILON * scale,
-            design: self.design,
             scale,
+            ..*self
         }
     }
 }
 
-pub fn unreliable(reason: &str) -> Score {
+fn unreliable(reason: &str) -> Score {
     Score::Unreliable { reason: reason.into() }
 }
 
@@ -72,11 +98,5 @@ pub fn local(problem: &Problem, design: usize) -> Option<Paired> {
         }
     };
     let rounding = rounding + LEAST_ERROR * scale;
-    Some(Paired {
-        design,
-        score: Score::Ok { value, error: rounding },
-        scale,
-        of: Combination::default(),
-        rounding,
-    })
+    Some(Paired { scale, rounding, ..Paired::alone(design, Score::Ok { value, error: rounding }) })
 }

@@ -174,15 +174,20 @@ impl Criterion {
         precision: &Precision,
     ) -> Assessment {
         let order = targets.len();
-        let m = eliminate(rows, targets, self.parameters, precision);
+        let m = eliminate(rows, targets.clone(), self.parameters, precision);
         if !m.inestimable.is_empty() {
             return Assessment::flawed(Flaw::Singular { doubtful: m.doubtful }, precision);
         }
         let v = eliminate(m.covariance.clone(), identity(order), order, precision);
         if v.rank < order {
+            // If the targets' own gradients are independent, one vast variance has hidden the rest.
+            let g = eliminate(targets, Vec::new(), self.parameters, precision);
             let cause = "a target is constant, or follows from the other targets";
-            let violation = Violation { cause, point: None, doubtful: v.doubtful };
-            return Assessment::flawed(Flaw::Undefined(violation), precision);
+            let flaw = match g.rank < order {
+                true => Flaw::Undefined(Violation { cause, point: None, doubtful: g.doubtful }),
+                false => Flaw::Singular { doubtful: true },
+            };
+            return Assessment::flawed(flaw, precision);
         }
         let utility = Ok(match self.kind {
             CriterionKind::D => -v.ln_determinant,

@@ -91,17 +91,18 @@ pub fn nodes(scenario: &Scenario, effort: u8) -> Result<String, Vec<Fault>> {
         Ok::<_, Vec<Fault>>(scoring)
     };
     let mut scoring = settled(scenario)?;
-    if scoring.integrator.rule_nodes().map(|(nodes, _)| nodes.len).sum::<usize>() > MOST_NODES {
+    let rule = |scoring: &Scoring| scoring.attempt().nodes(&scoring.integrator.integrand.space);
+    if rule(&scoring).map(|(nodes, _)| nodes.len).sum::<usize>() > MOST_NODES {
         let mut smaller = scenario.clone();
         smaller.integration.nodes = Some((MOST_NODES as f64).into());
-        if scoring.integrator.rule != crate::analysis::Rule::MonteCarlo {
+        if scoring.attempt().rule != crate::analysis::Rule::MonteCarlo {
             smaller.integration.method = crate::scenario::Method::Sobol;
         }
         scoring = settled(&smaller)?;
     }
     let (space, mut evaluator) =
         (&scoring.integrator.integrand.space, Evaluator::new(scoring.problem.clone()));
-    let rows = scoring.integrator.rule_nodes().flat_map(|(nodes, weights)| {
+    let rows = rule(&scoring).flat_map(|(nodes, weights)| {
         let theta = |lane: usize| {
             nodes.theta[..scenario.parameters.len()].iter().map(move |column| column[lane])
         };
@@ -126,7 +127,7 @@ pub fn nodes(scenario: &Scenario, effort: u8) -> Result<String, Vec<Fault>> {
                 )));
             }
         }
-        rows
+        rows.into_iter().zip(weights).filter(|(_, weight)| *weight > 0.0).map(|(row, _)| row)
     });
     let parameters = scenario.parameters.iter().map(|parameter| parameter.name.as_str().into());
     let designs = scenario

@@ -6,13 +6,18 @@ use crate::number::{Binary, Unary};
 impl Graph {
     /// The derivatives of `root` in the estimated parameters, in their order.
     pub fn gradient(&mut self, root: Node) -> Vec<Node> {
+        self.gradient_holding(root, Self::ZERO)
+    }
+
+    /// The same, with the node `held` treated as a constant.
+    pub fn gradient_holding(&mut self, root: Node, held: Node) -> Vec<Node> {
         let (nodes, estimated) = (self.needed([root]), self.estimated);
         let parameters = (0..u32::BITS).map(|i| 1 << i).filter(|bit| estimated & bit != 0);
         parameters
             .map(|bit| {
                 let mut slopes = vec![Self::ZERO; root.0 + 1];
                 for &node in &nodes {
-                    if self.dependencies[node.0] & bit != 0 {
+                    if self.dependencies[node.0] & bit != 0 && node != held {
                         slopes[node.0] = self.slope(node, &slopes);
                     }
                 }
@@ -23,12 +28,17 @@ impl Graph {
 
     /// The derivative of each of `roots` in one factor.
     pub fn slopes_in_factor(&mut self, roots: &[Node], factor: usize) -> Vec<Node> {
+        let factor = self.factor(factor);
+        self.slopes_in(roots, factor)
+    }
+
+    /// The derivative of each of `roots` in one node, as if that were a variable of its own.
+    pub fn slopes_in(&mut self, roots: &[Node], variable: Node) -> Vec<Node> {
         let mut slopes = vec![Self::ZERO; self.steps.len()];
         for node in self.needed(roots.iter().copied()) {
-            let step = self.steps[node.0];
-            if step == Step::Factor(factor) {
+            if node == variable {
                 slopes[node.0] = Self::ONE;
-            } else if step.operands().any(|operand| slopes[operand.0] != Self::ZERO) {
+            } else if self.steps[node.0].operands().any(|operand| slopes[operand.0] != Self::ZERO) {
                 slopes[node.0] = self.slope(node, &slopes);
             }
         }

@@ -120,10 +120,7 @@ impl Graph {
         match self.steps[x.0] {
             Step::Binary(Binary::Subtract, Self::ONE, inner) => inner,
             Step::Binary(Binary::Divide, part, sum) if let Some(rest) = self.rest_of(sum, part) => {
-                // Not rest/sum, which is NaN at a dose of zero, where the rest may be infinite.
-                let odds = self.divide(part, rest);
-                let total = self.add(Self::ONE, odds);
-                self.divide(Self::ONE, total)
+                self.share_by_odds(rest, part)
             }
             Step::Unary(Unary::Exp, inner) => {
                 let less_one = self.unary(Unary::Expm1, inner);
@@ -179,11 +176,26 @@ impl Graph {
             | Step::Binary(Binary::Multiply, part, scale)
                 if self.rest_of(sum, part).is_some() =>
             {
-                let share = self.divide(part, sum);
+                let share = self.share(part, sum);
                 self.multiply(scale, share)
             }
-            _ => self.divide(numerator, sum),
+            _ => self.share(numerator, sum),
         }
+    }
+
+    /// `part / sum`. A negative power of a zero dose is infinite, and so has the whole of its sum.
+    fn share(&mut self, part: Node, sum: Node) -> Node {
+        match (self.steps[part.0], self.rest_of(sum, part)) {
+            (Step::Unary(Unary::Exp, _), Some(rest)) => self.share_by_odds(part, rest),
+            _ => self.divide(part, sum),
+        }
+    }
+
+    /// `part / (part + rest)`, in a form that has a value where either term is infinite.
+    fn share_by_odds(&mut self, part: Node, rest: Node) -> Node {
+        let odds = self.divide(rest, part);
+        let total = self.add(Self::ONE, odds);
+        self.divide(Self::ONE, total)
     }
 
     fn power(&mut self, base: Node, exponent: Node) -> Node {

@@ -1,4 +1,4 @@
-//! Running a tape: fast over a block of nodes, or carefully at one.
+//! Running a tape over a block of nodes, in f64.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use super::{
     tape::{ONES, Pass},
 };
 use crate::number::{
-    Binary, Number, Precision, Tracked, Unary, Wide,
+    Binary, Unary,
     column::{self, BLOCK, Column, Scaled, TERMS, sweep},
 };
 
@@ -57,15 +57,6 @@ impl Outputs<'_> {
     }
 }
 
-/// A reason why the model is invalid, and the design point at which it is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Violation {
-    pub cause: &'static str,
-    pub point: Option<usize>,
-    /// Rounding may be to blame.
-    pub doubtful: bool,
-}
-
 impl Tape {
     /// Runs the first `doubt.len()` nodes of `theta` at each point, and hands the results to `use_outputs`.
     /// Where a guard fails, `doubt` becomes NaN.
@@ -90,54 +81,6 @@ impl Tape {
             }
             use_outputs(index, &outputs);
         }
-    }
-
-    /// The outputs at one node, for each point.
-    pub fn run_carefully(
-        &self,
-        theta: &[f64],
-        points: &[Vec<f64>],
-        precision: &Precision,
-    ) -> Result<Vec<Vec<Tracked>>, Violation> {
-        let mut values: Vec<Number> = Vec::with_capacity(self.steps.len());
-        let mut rows = Vec::with_capacity(points.len());
-        for (index, point) in points.iter().enumerate() {
-            values.truncate(self.hoisted);
-            for step in &self.steps[values.len()..] {
-                values.push(match *step {
-                    Step::Constant(bits) => precision.input(f64::from_bits(bits)),
-                    Step::Parameter(i) => precision.input(theta[i]),
-                    Step::Factor(i) => precision.input(point[i]),
-                    Step::Unary(operation, a) => precision.unary(operation, &values[a.0]),
-                    Step::Binary(operation, a, b) => {
-                        precision.binary(operation, &values[a.0], &values[b.0])
-                    }
-                });
-            }
-            let violation = |cause, Node(step), doubtful| {
-                Err(Violation { cause, point: (step >= self.hoisted).then_some(index), doubtful })
-            };
-            for guard in &self.guards {
-                let value = values[guard.node.0].rounded();
-                if !(value > Wide::ZERO || value.is_zero() && !guard.strict) {
-                    let doubtful = value.abs() < (precision.epsilon * 1e4.into());
-                    return violation(guard.cause, guard.node, doubtful);
-                }
-            }
-            let mut row = Vec::with_capacity(self.outputs.len());
-            for (&output, noise) in self.outputs.iter().zip(&self.noise) {
-                let value = values[output.0].clone();
-                let noise = noise.map_or(Wide::ZERO, |node| values[node.0].rounded());
-                let error = (value.rounded().abs() * 3.0.into() + noise) * precision.epsilon;
-                let entry = Tracked::new(value, error, precision);
-                if !entry.is_finite() {
-                    return violation("a formula divides by zero or is infinite", output, true);
-                }
-                row.push(entry);
-            }
-            rows.push(row);
-        }
-        Ok(rows)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Combination, Integrand, Tally,
+    Combination, Designs, Integrand, Tally,
     batch::Sums,
     gauss::{self, GaussRule, NULLS},
     grid::Grid,
@@ -17,12 +17,15 @@ use crate::{
 /// A cell's extent along one continuous axis.
 #[derive(Clone, Copy)]
 pub struct Span {
-    pub axis: usize,
     pub latent: Latent,
     pub ends: [f64; 2],
     pub order: usize,
     /// At an end beyond which the tail goes on, its distance in normal scores.
     pub reach: [Option<f64>; 2],
+    /// The designs for which each tail is not followed.
+    pub barred: [Designs; 2],
+    /// The designs for which this span lies in such a tail.
+    pub absent: Designs,
 }
 
 /// A signal's highest polynomial coefficients along a span, then its value at each end.
@@ -34,6 +37,7 @@ const UNSEEN: f64 = 10.0;
 /// A span narrower than this share of its axis resolves any ridge that a first rule could hint at.
 const FINEST: f64 = 1.0 / 400.0;
 
+#[derive(Clone)]
 pub struct Cell {
     pub spans: Vec<Span>,
     pub tally: Tally,
@@ -46,6 +50,7 @@ pub struct Cell {
 }
 
 /// A design's information rises so steeply from both sides that its peak must lie between the nodes.
+#[derive(Clone)]
 struct Ridge {
     span: usize,
     signals: Range<usize>,

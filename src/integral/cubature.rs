@@ -6,14 +6,14 @@
 use std::sync::Arc;
 
 use super::{
-    Combination, Goal, Integrand, Tally,
+    Bound, Combination, Designs, Goal, Integrand, Tally,
     batch::{Batch, Sequence, Sums},
     cell::{Cell, Reading, Span},
     grid::{Grid, Side},
 };
 use crate::{
     number::sort_by,
-    prior::{Axis, Latent, Space, TAIL},
+    prior::{Axis, Space, TAIL},
 };
 
 /// The orders that an axis steps through.
@@ -34,16 +34,19 @@ enum Move {
     Extend(usize),
     /// The error is there, but nothing can be done about it.
     Stuck,
+    /// The same, of a tail that cannot be followed.
+    Barred,
 }
 
 /// The cell that another has replaced.
 type Origin = Arc<Cell>;
 
+#[derive(Clone)]
 pub struct Cubature {
-    cells: Vec<(Cell, Option<Origin>)>,
+    cells: Vec<(Arc<Cell>, Option<Origin>)>,
     pending: Vec<(Vec<Span>, Option<Origin>)>,
-    /// Per axis, the normal score to which each tail may be followed.
-    reach: Vec<[f64; 2]>,
+    /// The signals per design.
+    stride: usize,
     combinations: usize,
     /// The largest size that each signal has shown.
     heights: Vec<f64>,
@@ -63,27 +66,30 @@ impl Cubature {
     }
 
     /// `pieces` cuts the first continuous axis at the start, so that a narrow peak is not missed.
-    pub fn new(space: &Space, order: usize, pieces: usize, reach: Vec<[f64; 2]>) -> Self {
-        let span = |(axis, latent): (usize, Option<Latent>)| {
-            let (latent, tails) = (latent?, latent?.tails());
-            let first = reach[axis].map(|z| z.min(TAIL));
-            let end = |side: usize| {
-                if tails[side] {
-                    latent.at_score([-first[0], first[1]][side])
-                } else {
-                    latent.bounds()[side]
-                }
+    /// `barred` is the survey's.
+    pub fn new(
+        integrand: &Integrand,
+        order: usize,
+        pieces: usize,
+        barred: &[[Designs; 2]],
+    ) -> Self {
+        let span = |axis: &Axis| {
+            let (latent, tails) = (axis.latent()?, axis.tails());
+            let end = |side: usize| match tails[side] {
+                true => latent.at_score([-TAIL, TAIL][side]),
+                false => latent.bounds()[side],
             };
             Some(Span {
-                axis,
                 latent,
                 ends: [end(0), end(1)],
                 order,
-                reach: [0, 1].map(|side| tails[side].then_some(first[side])),
+                reach: tails.map(|is_tail| is_tail.then_some(TAIL)),
+                barred: barred[axis.columns()[0]],
+                absent: 0,
             })
         };
-        let whole: Vec<Span> =
-            space.axes.iter().map(Axis::latent).enumerate().filter_map(span).collect();
+        let space = &integrand.space;
+        let whole: Vec<Span> = space.axes.iter().filter_map(span).collect();
         let mut pending = vec![whole];
         for left in (2..=pieces).rev() {
             let mut rest = pending.pop().expect("there is a cell");
@@ -94,7 +100,7 @@ impl Cubature {
         Self {
             cells: Vec::new(),
             pending: pending.into_iter().map(|spans| (spans, None)).collect(),
-            reach,
+            stride: integrand.stride,
             combinations: space.combinations(),
             heights: Vec::new(),
             count: 0,
@@ -102,17 +108,18 @@ impl Cubature {
     }
 
     /// The nodes of the coming round, in the order in which their sums must be given.
-    pub fn pending(&self) -> Vec<Batch> {
-        self.pending.iter().rev().map(|(spans, _)| self.batch(spans)).collect()
+    pub fn pending(&self, designs: Designs) -> Vec<Batch> {
+        self.pending.iter().rev().map(|(spans, _)| self.batch(spans, designs)).collect()
     }
 
     /// The nodes of the cells as they stand.
-    pub fn summed(&self) -> Vec<Batch> {
-        self.cells.iter().map(|(cell, _)| self.batch(&cell.spans)).collect()
+    pub fn summed(&self, designs: Designs) -> Vec<Batch> {
+        self.cells.iter().map(|(cell, _)| self.batch(&cell.spans, designs)).collect()
     }
 
-    fn batch(&self, spans: &[Span]) -> Batch {
-        Batch { sequence: Sequence::Grid(sides(spans)), nodes: 0..self.size(spans) }
+    fn batch(&self, spans: &[Span], designs: Designs) -> Batch {
+        let designs = spans.iter().fold(designs, |designs, span| designs & !span.absent);
+        Batch { sequence: Sequence::Grid(sides(spans)), nodes: 0..self.size(spans), designs }
     }
 
     /// Takes the sums over the next pending cell.
@@ -121,21 +128,17 @@ impl Cubature {
         let grid = Grid::new(&sides(&spans), &integrand.space);
         self.count += self.size(&spans);
         self.heights.resize(integrand.signals.len(), 0.0);
-        self.cells.push((Cell::new(spans, &grid, sums, integrand, &mut self.heights), origin));
+        let cell = Cell::new(spans, &grid, sums, integrand, &mut self.heights);
+        self.cells.push((cell.into(), origin));
     }
 
-    /// The prior mass that the cells cover.
-    pub fn mass(&self) -> f64 {
-        self.cells.iter().map(|(cell, _)| cell.tally.weight).sum()
-    }
-
-    pub fn mean(&self) -> Tally {
-        self.cells[0].0.tally.mean(self.cells.iter().map(|(cell, _)| &cell.tally))
+    pub fn tallies(&self) -> Vec<&Tally> {
+        self.cells.iter().map(|(cell, _)| &cell.tally).collect()
     }
 
     fn errors<'a>(
         &'a self,
-        (cell, origin): &'a (Cell, Option<Origin>),
+        (cell, origin): &'a (Arc<Cell>, Option<Origin>),
         of: &'a Combination,
     ) -> impl Iterator<Item = (usize, Move, f64)> {
         cell.spans.iter().enumerate().flat_map(move |(index, span)| {
@@ -146,34 +149,29 @@ impl Cubature {
                 error = error.max(parent.read(index, of, &self.heights).error / 16.0);
             }
             let tail = |side: usize| {
-                let can_extend = span.reach[side]
-                    .is_some_and(|z| z < FURTHEST && z + REACH_STEP <= self.reach[span.axis][side]);
-                (
-                    index,
-                    if can_extend { Move::Extend(side) } else { Move::Stuck },
-                    reading.beyond[side],
-                )
+                let is_barred =
+                    |(signal, _): &(usize, f64)| span.barred[side] >> (signal / self.stride) & 1 == 1;
+                let can_extend =
+                    span.reach[side].is_some_and(|z| z < FURTHEST) && !of.0.iter().any(is_barred);
+                let remedy = if can_extend { Move::Extend(side) } else { Move::Barred };
+                (index, remedy, reading.beyond[side])
             };
             [(index, span.remedy(&reading), error), tail(0), tail(1)]
         })
     }
 
-    /// The bound on the error, and the part of it that no refinement can remove.
-    pub fn error(&self, of: &Combination) -> (f64, f64) {
-        let errors = self.cells.iter().flat_map(|cell| self.errors(cell, of));
-        errors.fold((0.0, 0.0), |(all, stuck), (_, remedy, error)| {
-            (all + error, stuck + if remedy == Move::Stuck { error } else { 0.0 })
-        })
-    }
-
-    /// The part of the error that lies beyond the cells. It bounds nothing if it is large, since the
-    /// integrand may go on growing out there.
-    pub fn beyond(&self, of: &Combination) -> f64 {
-        let errors = self.cells.iter().flat_map(|cell| self.errors(cell, of));
-        errors
-            .filter(|(_, remedy, _)| matches!(remedy, Move::Extend(_)))
-            .map(|(.., error)| error)
-            .sum()
+    pub fn bound(&self, of: &Combination) -> Bound {
+        let mut bound = Bound::default();
+        for (_, remedy, error) in self.cells.iter().flat_map(|cell| self.errors(cell, of)) {
+            bound.error += error;
+            if let Move::Stuck | Move::Barred = remedy {
+                bound.floor += error;
+            }
+            if let Move::Extend(_) | Move::Barred = remedy {
+                bound.beyond += error;
+            }
+        }
+        bound
     }
 
     /// Plans a round of at most `most` nodes. False if there is nothing worth doing.
@@ -186,7 +184,7 @@ impl Cubature {
                         .map(|(span, remedy, error)| (span, remedy, error / goal.tolerance))
                 });
                 let mut moves: Vec<_> = weighed
-                    .filter(|(_, remedy, error)| *remedy != Move::Stuck && *error > 0.0)
+                    .filter(|(_, remedy, error)| !matches!(remedy, Move::Stuck | Move::Barred) && *error > 0.0)
                     .collect();
                 sort_by(&mut moves, |(.., error)| -error);
                 (!moves.is_empty()).then_some((index, moves))
@@ -207,7 +205,7 @@ impl Cubature {
             (treated, most) = (treated + moves[0].2, most - size);
             match moves[0] {
                 (span, Move::Extend(side), _) => {
-                    self.cells[index].0.spans[span].reach[side] = None;
+                    Arc::make_mut(&mut self.cells[index].0).spans[span].reach[side] = None;
                     self.pending.extend(children.into_iter().map(|spans| (spans, None)));
                 }
                 _ => replaced.push((index, children)),
@@ -215,7 +213,7 @@ impl Cubature {
         }
         sort_by(&mut replaced, |(index, _)| *index as f64);
         for (index, children) in replaced.into_iter().rev() {
-            let origin = Arc::new(self.cells.swap_remove(index).0);
+            let origin = self.cells.swap_remove(index).0;
             self.pending.extend(children.into_iter().map(|spans| (spans, Some(origin.clone()))));
         }
         !self.pending.is_empty()
@@ -242,10 +240,11 @@ fn children(spans: &[Span], moves: &[(usize, Move, f64)]) -> Vec<Vec<Span>> {
             let (mut ends, mut reach) = ([span.ends[side]; 2], [None; 2]);
             (ends[side], reach[side]) = (span.latent.at_score([-z, z][side]), Some(z));
             let is_empty = ends[1] - ends[0] < 1e-9;
-            Vec::from_iter((!is_empty).then(|| with(Span { ends, order, reach, ..span })))
+            let absent = span.barred[side];
+            Vec::from_iter((!is_empty).then(|| with(Span { ends, order, reach, absent, ..span })))
         }
         Move::Split(share) => Span { order, ..span }.split(share).map(with).to_vec(),
-        Move::Raise | Move::Stuck => {
+        Move::Raise | Move::Stuck | Move::Barred => {
             let mut raised = spans.to_vec();
             // An axis whose turn would come next is raised now, to save a pass.
             for (index, ..) in moves

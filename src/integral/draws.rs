@@ -4,36 +4,71 @@ use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 use serde::{Deserialize, Serialize};
 use sobol_burley::parts::{owen_scramble_rev, sobol_rev};
 
+use super::batch::Block;
 use crate::{
-    number::column::{BLOCK, Column},
-    prior::{Nodes, Space},
+    number::{
+        column::{BLOCK, Column},
+        normal,
+    },
+    prior::Space,
 };
 
 /// The most points that one scramble of the sequence has.
 const SCRAMBLE: usize = 1 << 16;
 
+/// How many times too far out widened draws fall. At this, one in a hundred is near the horizon.
+const WIDENING: f64 = 1.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Sampler {
+    Random,
+    Sobol,
+    /// Sobol points for importance sampling. They reach well into the tails, and none is remote.
+    Widened,
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Draws {
-    pub sobol: bool,
+    pub sampler: Sampler,
     pub seed: u64,
     pub group: usize,
 }
 
 impl Draws {
     /// Writes every axis of some draws from `first` on, which do not span two blocks.
-    pub fn place(self, space: &Space, first: usize, nodes: &mut Nodes) {
-        let lanes = first % BLOCK..first % BLOCK + nodes.len;
-        let mut rng = self.stream(first / if self.sobol { SCRAMBLE } else { BLOCK });
+    pub fn place(self, space: &Space, first: usize, block: &mut Block) {
+        let Block { nodes, weights, depth } = block;
+        let (lanes, is_sobol) =
+            (first % BLOCK..first % BLOCK + nodes.len, self.sampler != Sampler::Random);
+        let mut rng = self.stream(first / if is_sobol { SCRAMBLE } else { BLOCK });
         let mut uniforms = [0.0; BLOCK];
+        if self.sampler == Sampler::Widened {
+            (*weights, *depth) = ([1.0; BLOCK], [0.0; BLOCK]);
+        }
         for (index, axis) in space.axes.iter().enumerate() {
-            match self.sobol {
+            match is_sobol {
                 true => {
                     let start = first % SCRAMBLE - lanes.start;
                     sobol(start, index, rng.next_u32(), &mut uniforms[..lanes.end]);
                 }
                 false => random(&mut rng, &mut uniforms),
             }
-            axis.draw(nodes, &uniforms[lanes.clone()]);
+            let (uniforms, tails) = (&uniforms[lanes.clone()], axis.tails());
+            if self.sampler != Sampler::Widened || tails == [false; 2] {
+                axis.draw(nodes, uniforms);
+                continue;
+            }
+            let widened = uniforms.iter().enumerate().map(|(lane, p)| {
+                let drawn = normal::score(*p, 1.0 - p);
+                let z = WIDENING * drawn;
+                weights[lane] *= WIDENING * libm::exp((drawn * drawn - z * z) / 2.0);
+                depth[lane] += if tails[usize::from(z > 0.0)] { z * z } else { 0.0 };
+                if depth[lane] > space.horizon {
+                    weights[lane] = 0.0;
+                }
+                axis.at_score(z)
+            });
+            axis.write(nodes, widened);
         }
     }
 

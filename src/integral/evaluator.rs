@@ -7,7 +7,7 @@ use crate::{
     criterion::{Assessment, Basis, Factoriser, Flaw},
     formula::Registers,
     model::{Information, Source, packed},
-    number::column::{BLOCK, Column, any, sweep, update},
+    number::{Wide, column::{BLOCK, Column, any, sweep, update}},
     prior::{Nodes, Space},
     problem::Problem,
     scenario::CriterionKind,
@@ -29,7 +29,7 @@ pub struct Care<'a> {
     pub allowed: f64,
     /// Take a singular or invalid node as it first appears.
     pub trust_flaws: bool,
-    /// Each node's share of an average, if it has one.
+    /// Each node's share of an average, if it has one. A node of no weight is not looked into.
     pub weights: &'a [f64],
 }
 
@@ -48,8 +48,9 @@ impl Care<'_> {
 /// The weight below which a node is allowed more error.
 const LIGHT: f64 = 1e-6;
 
-/// The weight below which a log determinant cannot matter, so that doubts about it are left open.
-const WEIGHTLESS: f64 = 1e-15;
+/// The weight below which a nearly singular node cannot matter, so that doubts about it are left
+/// open. That does not hold for A, which grows like a power there.
+const WEIGHTLESS: f64 = 1e-13;
 
 /// One design's results over a block.
 pub struct Values {
@@ -124,33 +125,33 @@ impl Evaluator {
         if treatment.basis.is_none() {
             self.run_fast(design, nodes, treatment.information_only, &mut error[..nodes.len]);
         }
-        let is_logarithmic =
-            self.problem.criterion.kind == CriterionKind::D && !self.problem.is_direct();
+        let kind = Some(self.problem.criterion.kind).filter(|_| !self.problem.is_direct());
         let is_in_doubt = |lane: &usize| {
             let error = error[*lane];
-            error.is_nan() || error > care.allowed && error > care.allowed_at(*lane)
+            (error.is_nan() || error > care.allowed && error > care.allowed_at(*lane))
+                && care.weights.get(*lane) != Some(&0.0)
         };
         let has_doubts =
             any(&error[..nodes.len], |error| error.is_nan() | error.above(care.allowed));
         for lane in (0..if has_doubts { nodes.len } else { 0 }).filter(is_in_doubt) {
             let is_weightless =
-                is_logarithmic && care.weights.get(lane).is_some_and(|weight| *weight < WEIGHTLESS);
+                matches!(kind, Some(CriterionKind::D | CriterionKind::E))
+&& care.weights.get(lane).is_some_and(|weight| *weight < WEIGHTLESS);
             // Asking for no error at all brings in the digits that a change of basis will use up.
             let gain = treatment.basis.as_ref().map_or(0.0, |basis| basis.gain);
             let allowed =
                 Some(care.allowed_at(lane)).filter(|allowed| gain * f64::EPSILON < *allowed);
-            let care = Care {
-                allowed: allowed.unwrap_or(0.0),
-                trust_flaws: care.trust_flaws || is_weightless,
-                ..care
-            };
+            let care = Care { allowed: allowed.unwrap_or(0.0), ..care };
             let (assessment, moved_far) =
-                self.assess_nearby(design, space, &nodes.node(lane), care);
+                self.assess_nearby(design, space, &nodes.node(lane), care, is_weightless);
             let lost =
                 moved_far || is_weightless && assessment.utility.is_err_and(Flaw::is_doubtful);
             let (criterion, values) = (&self.problem.criterion, &mut self.values);
-            let utility = assessment.utility.unwrap_or(0.0);
+            // Where a design is too nearly singular to score, its smallest eigenvalue is as good as 0.
+            let vanishes = lost && kind == Some(CriterionKind::E);
+            let utility = assessment.utility.ok().filter(|_| !vanishes).unwrap_or(0.0);
             values.status[lane] = match assessment.utility {
+                _ if vanishes => Status::Regular,
                 _ if lost => Status::Lost,
                 Ok(_) => Status::Regular,
                 Err(Flaw::Singular { .. }) => Status::Singular,
@@ -161,14 +162,13 @@ impl Evaluator {
             values.rounding[lane] = match self.problem.is_direct() {
                 _ if assessment.utility.is_err() => 0.0,
                 true => assessment.error * utility.abs().max(1.0),
+                _ if kind == Some(CriterionKind::D) && utility.abs() > Wide::VAST => utility.abs(),
                 false => criterion.uncertainty(utility, assessment.error),
             };
             let information = assessment.information(criterion.order(), treatment.basis.as_ref());
-            values
-                .information
-                .iter_mut()
-                .zip(information)
-                .for_each(|(column, entry)| column[lane] = entry);
+            for (column, entry) in values.information.iter_mut().zip(information) {
+                column[lane] = if moved_far { 0.0 } else { entry };
+            }
         }
         &self.values
     }
@@ -233,25 +233,28 @@ impl Evaluator {
         space: &Space,
         theta: &[f64],
         care: Care,
+        is_weightless: bool,
     ) -> (Assessment, bool) {
         let (source, criterion, cost) =
             (&self.problem.designs[design].source, &self.problem.criterion, self.cost(design));
-        let mut assess = |theta: &[f64]| {
-            let assessment = criterion.assess(source, theta, care.allowed, care.trust_flaws);
+        let mut assess = |theta: &[f64], is_quick: bool| {
+            let trust_flaws = care.trust_flaws || is_weightless || is_quick;
+            let assessment = criterion.assess(source, theta, care.allowed, trust_flaws);
             self.work += 50 * cost * assessment.passes;
             assessment
         };
-        let first = assess(theta);
-        if first.utility.is_err()
+        let first = assess(theta, false);
+        if first.utility.is_err_and(|flaw| !(is_weightless && flaw.is_doubtful()))
             && !care.trust_flaws
             && space.dimension() > 0
             && space.supports(theta)
         {
-            for share in [1e-9, 1e-6, 1e-4, 1e-2, 1.0] {
-                let moved = assess(&space.towards_centre(theta, share));
+            // Digits that failed here will fail close by, so the first moves do without them.
+            for (share, is_quick) in [(1e-9, true), (1e-6, true), (1e-4, false), (1.0, false)] {
+                let moved = assess(&space.towards_centre(theta, share), is_quick);
                 match moved.utility {
                     Ok(_) => return (moved, share > 1e-3),
-                    Err(flaw) if flaw.is_doubtful() && source.is_smooth() => {}
+                    Err(flaw) if flaw.is_doubtful() && (is_quick || source.is_smooth()) => {}
                     Err(_) => break,
                 }
             }

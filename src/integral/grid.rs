@@ -4,10 +4,10 @@ use std::{ops::Range, rc::Rc};
 
 use serde::{Deserialize, Serialize};
 
-use super::gauss::GaussRule;
+use super::{batch::Block, gauss::GaussRule};
 use crate::{
     number::column::Column,
-    prior::{Axis, Nodes, Space},
+    prior::{Axis, Space},
 };
 
 /// A cell's extent and order along one continuous axis.
@@ -61,8 +61,23 @@ impl Grid {
         }
     }
 
+    /// Writes the depth of each node of a block that starts with the node `first`.
+    pub fn fathom(&self, space: &Space, first: usize, block: &mut Block) {
+        self.lines(first, block.nodes.len, &mut |lanes, indices| {
+            for (k, depth) in block.depth[lanes].iter_mut().enumerate() {
+                let square = |(side, (rule, _)): (usize, &(Rc<GaussRule>, _))| {
+                    // In a tail, the latent variable is the normal score.
+                    let z = rule.nodes[indices[side] + if side == 0 { k } else { 0 }];
+                    if space.axes[side].tails()[usize::from(z > 0.0)] { z * z } else { 0.0 }
+                };
+                *depth = self.sides.iter().enumerate().map(square).sum();
+            }
+        });
+    }
+
     /// Writes every axis of a block that starts with the node `first`, and the nodes' weights.
-    pub fn place(&self, space: &Space, first: usize, nodes: &mut Nodes, weights: &mut Column) {
+    pub fn place(&self, space: &Space, first: usize, block: &mut Block) {
+        let Block { nodes, weights, .. } = block;
         weights.fill(1.0);
         self.lines(first, nodes.len, &mut |lanes, indices| {
             for (number, (axis, start)) in space.axes.iter().zip(indices).enumerate() {

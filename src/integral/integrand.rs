@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Care, Evaluator, Status, evaluator::Treatment, scrambled_sobol};
+use super::{ALL, Care, Designs, Evaluator, Ledger, Status, Tally, evaluator::Treatment, scrambled_sobol};
 use crate::{
     criterion::{Basis, conditioning},
     model::{Source, packed},
@@ -16,61 +16,6 @@ use crate::{
     problem::Problem,
     scenario::CriterionKind,
 };
-
-/// Weighted sums that need no error bound.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Ledger {
-    /// Of |U|.
-    pub size: f64,
-    pub rounding: f64,
-    /// The prior mass of each [`Status`] other than regular.
-    pub mass: [f64; 4],
-}
-
-/// Weighted sums over some nodes.
-#[derive(Clone, Debug)]
-pub struct Tally {
-    pub weight: f64,
-    pub signals: Vec<f64>,
-    pub ledgers: Vec<Ledger>,
-}
-
-impl Tally {
-    pub fn add(&mut self, other: &Self, factor: f64) {
-        self.weight += factor * other.weight;
-        self.signals.iter_mut().zip(&other.signals).for_each(|(sum, x)| *sum += factor * x);
-        for (sum, other) in self.ledgers.iter_mut().zip(&other.ledgers) {
-            sum.size += factor * other.size;
-            sum.rounding += factor * other.rounding;
-            sum.mass.iter_mut().zip(other.mass).for_each(|(sum, x)| *sum += factor * x);
-        }
-    }
-
-    /// Every sum, in a fixed order.
-    pub(super) fn sums(&mut self) -> impl Iterator<Item = &mut f64> {
-        let ledgers = self
-            .ledgers
-            .iter_mut()
-            .flat_map(|Ledger { size, rounding, mass }| [size, rounding].into_iter().chain(mass));
-        [&mut self.weight].into_iter().chain(&mut self.signals).chain(ledgers)
-    }
-
-    pub fn cleared(&self) -> Self {
-        Self {
-            weight: 0.0,
-            signals: vec![0.0; self.signals.len()],
-            ledgers: vec![Ledger::default(); self.ledgers.len()],
-        }
-    }
-
-    /// The weighted means of several tallies together.
-    pub fn mean<'a>(&self, tallies: impl Iterator<Item = &'a Self>) -> Self {
-        let (mut total, mut mean) = (self.cleared(), self.cleared());
-        tallies.for_each(|tally| total.add(tally, 1.0));
-        mean.add(&total, 1.0 / total.weight);
-        mean
-    }
-}
 
 /// What is known of one design so far.
 #[derive(Default)]
@@ -103,6 +48,9 @@ pub struct Trouble {
     pub undefined: Vec<Vec<f64>>,
     /// Trouble was seen, and left out, beyond the 1e-9 quantile of a tail.
     pub is_remote: bool,
+    /// Whether the utility, and whether the information, is left out beyond the horizon. That is
+    /// done where it diverges only when several parameters are extreme together.
+    pub is_cut: [bool; 2],
     /// Counted only until there are enough to trust.
     flaws: usize,
 }
@@ -110,7 +58,8 @@ pub struct Trouble {
 /// What a block of nodes is for.
 #[derive(Clone, Copy)]
 pub enum Role<'a> {
-    Weighted(&'a [f64]),
+    /// With each node's squared distance into the tails.
+    Weighted { weights: &'a [f64], depth: &'a [f64] },
     Draws,
     Probes,
 }
@@ -124,8 +73,10 @@ pub struct Integrand {
     pub status: Vec<[Status; BLOCK]>,
     is_irregular: Vec<bool>,
     rounding: Vec<Column>,
+    /// The work that each design took in the last block.
+    spent: Vec<u64>,
     /// The signals per design.
-    stride: usize,
+    pub(super) stride: usize,
     pub(super) allowed: f64,
     /// An exact sum visits every node, to add up the mass of the troubled ones.
     pub(super) exhaustive: bool,
@@ -133,9 +84,33 @@ pub struct Integrand {
 
 impl Integrand {
     pub fn new(problem: Arc<Problem>, space: Space, allowed: f64, exhaustive: bool) -> Self {
+        let entries = if problem.is_direct() { 0 } else { packed(problem.criterion.order(), 0) };
+        let mut integrand = Self::unprepared(problem, space, allowed, exhaustive, 1 + entries);
+        integrand.pilot();
+        integrand
+    }
+
+    /// The utilities alone, under the prior given one parameter. What the `whole` prior's integrand
+    /// leaves out is left out here too.
+    pub fn conditional(whole: &Self, space: Space, allowed: f64) -> Self {
+        let (problem, exhaustive) = (whole.evaluator.problem.clone(), space.dimension() == 0);
+        let mut integrand = Self::unprepared(problem, space, allowed, exhaustive, 1);
+        for (record, whole) in integrand.records.iter_mut().zip(&whole.records) {
+            (record.reference, record.trouble.is_cut) =
+                (whole.reference, [whole.trouble.is_cut[0]; 2]);
+        }
+        integrand
+    }
+
+    fn unprepared(
+        problem: Arc<Problem>,
+        space: Space,
+        allowed: f64,
+        exhaustive: bool,
+        stride: usize,
+    ) -> Self {
         let designs = problem.designs.len();
-        let stride = 1 + if problem.is_direct() { 0 } else { packed(problem.criterion.order(), 0) };
-        let mut integrand = Self {
+        Self {
             evaluator: Evaluator::new(problem),
             space,
             records: (0..designs).map(|_| Record::default()).collect(),
@@ -143,12 +118,11 @@ impl Integrand {
             status: vec![[Status::Regular; BLOCK]; designs],
             is_irregular: vec![false; designs],
             rounding: vec![[0.0; BLOCK]; designs],
+            spent: vec![0; designs],
             stride,
             allowed,
             exhaustive,
-        };
-        integrand.pilot();
-        integrand
+        }
     }
 
     pub fn utility_signal(&self, design: usize) -> usize {
@@ -207,11 +181,11 @@ impl Integrand {
         let mut nodes = self.space.nodes();
         self.space.place(&mut nodes, &points[..1]);
         // The first node shows a design that is flawed everywhere before much is spent on it.
-        self.evaluate(&nodes, Role::Probes);
-        self.evaluate(&nodes, Role::Probes);
+        self.evaluate(&nodes, Role::Probes, ALL);
+        self.evaluate(&nodes, Role::Probes, ALL);
         self.records.iter_mut().for_each(|record| record.treatment.information_only = false);
         self.space.place(&mut nodes, &points);
-        self.evaluate(&nodes, Role::Probes);
+        self.evaluate(&nodes, Role::Probes, ALL);
 
         let problem = self.evaluator.problem.clone();
         let order = problem.criterion.order();
@@ -240,17 +214,54 @@ impl Integrand {
         }
     }
 
-    /// Fills the signals, and records any trouble.
-    pub fn evaluate(&mut self, nodes: &Nodes, role: Role) {
-        let weights = match role {
-            Role::Weighted(weights) if !self.exhaustive => weights,
-            _ => &[],
+    /// Fills the signals of these designs, and records any trouble.
+    pub fn evaluate(&mut self, nodes: &Nodes, role: Role, designs: Designs) {
+        let (weights, depth) = match role {
+            Role::Weighted { weights, depth } if !self.exhaustive => (weights, depth),
+            _ => (&[][..], &[][..]),
         };
         for design in 0..self.records.len() {
-            self.evaluate_design(design, nodes, Care { weights, ..self.care(design) });
+            let (before, is_cut) = (self.evaluator.work, self.records[design].trouble.is_cut);
+            if designs >> design & 1 == 0 {
+                self.clear(design, nodes.len);
+            } else if is_cut == [false; 2] {
+                self.evaluate_design(design, nodes, Care { weights, ..self.care(design) });
+            } else {
+                self.evaluate_within_horizon(design, nodes, weights, depth);
+            }
             // A draw that meets trouble shows that it has mass, however far out it lies.
             self.note_trouble(design, nodes, !matches!(role, Role::Draws));
+            self.spent[design] = self.evaluator.work - before;
         }
+    }
+
+    fn evaluate_within_horizon(
+        &mut self,
+        design: usize,
+        nodes: &Nodes,
+        weights: &[f64],
+        depth: &[f64],
+    ) {
+        let (is_cut, horizon) = (self.records[design].trouble.is_cut, self.space.horizon);
+        let remote = || (0..depth.len()).filter(|lane| depth[*lane] > horizon);
+        let mut weights = weights.to_vec();
+        remote().filter(|_| is_cut == [true; 2]).for_each(|lane| weights[lane] = 0.0);
+        self.evaluate_design(design, nodes, Care { weights: &weights, ..self.care(design) });
+        let signals = self.signals[design * self.stride..][..self.stride].iter_mut().enumerate();
+        for (_, signal) in signals.filter(|(k, _)| is_cut[usize::from(*k > 0)]) {
+            remote().for_each(|lane| signal[lane] = 0.0);
+        }
+        for lane in remote().filter(|_| is_cut[0]) {
+            (self.rounding[design][lane], self.status[design][lane]) = (0.0, Status::Regular);
+        }
+    }
+
+    fn clear(&mut self, design: usize, len: usize) {
+        let signals = &mut self.signals[design * self.stride..][..self.stride];
+        signals.iter_mut().for_each(|column| column[..len].fill(0.0));
+        self.rounding[design].fill(0.0);
+        self.is_irregular[design] = false;
+        self.status[design].fill(Status::Regular);
     }
 
     /// Fills the signals cheaply and records nothing: a node marked as flawed may not be.
@@ -262,14 +273,11 @@ impl Integrand {
 
     fn evaluate_design(&mut self, design: usize, nodes: &Nodes, care: Care) {
         let (record, len) = (&self.records[design], nodes.len);
-        let signals = &mut self.signals[design * self.stride..][..self.stride];
         let is_decided = !record.trouble.undefined.is_empty();
         if is_decided && !self.exhaustive {
-            signals.iter_mut().for_each(|column| column[..len].fill(0.0));
-            self.rounding[design].fill(0.0);
-            self.is_irregular[design] = false;
-            return self.status[design].fill(Status::Regular);
+            return self.clear(design, len);
         }
+        let signals = &mut self.signals[design * self.stride..][..self.stride];
         let values = self.evaluator.evaluate(design, &self.space, nodes, &record.treatment, care);
         (self.status[design], self.rounding[design]) = (values.status, values.rounding);
         self.is_irregular[design] = values.is_irregular;
@@ -292,6 +300,10 @@ impl Integrand {
             .iter_mut()
             .zip(&values.information)
             .for_each(|(out, entry)| out[..len].copy_from_slice(&entry[..len]));
+        for lane in (0..care.weights.len()).filter(|lane| care.weights[*lane] == 0.0) {
+            signals.iter_mut().for_each(|signal| signal[lane] = 0.0);
+            self.rounding[design][lane] = 0.0;
+        }
     }
 
     fn note_trouble(&mut self, design: usize, nodes: &Nodes, remote_is_left_out: bool) {
@@ -336,6 +348,7 @@ impl Integrand {
             let (reference, mut sizes) = (self.records[design].reference, [0.0; BLOCK]);
             let utility = &self.signals[self.utility_signal(design)];
             update(&mut sizes[..weights.len()], utility, utility, |_, u, _| (u + reference).abs());
+            ledger.work += self.spent[design] as f64;
             ledger.size += dot(weights, &sizes);
             ledger.rounding += dot(weights, &self.rounding[design]);
             if self.is_irregular[design] {

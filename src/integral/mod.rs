@@ -4,6 +4,7 @@
 //! the entries of its information. Any score or difference is, to first order, a [`Combination`] of
 //! the signals, and a rule can bound the error of any combination.
 
+mod attempt;
 mod batch;
 mod cell;
 pub mod crew;
@@ -19,15 +20,24 @@ mod round;
 mod sampling;
 mod slant;
 mod survey;
+mod tally;
 mod walker;
 
+pub use attempt::{Attempt, Bound};
 pub use draws::scrambled_sobol;
 pub use evaluator::{Care, Evaluator, Status, Treatment};
 pub(crate) use gauss::{GaussRule, Recurrence};
-pub use integrand::{Integrand, Ledger, Role, Tally};
+pub use integrand::{Integrand, Role};
 pub use integrator::{Goal, Integrator};
 pub use mass::{critical_axes, flagged, troubled_mass};
 pub use survey::{Divergence, Survey};
+pub use tally::{Ledger, Tally};
+
+/// Bit `i` stands for design `i`.
+pub type Designs = u32;
+
+/// Every design.
+pub const ALL: Designs = !0;
 
 /// A linear combination of the signals, as indices with coefficients.
 #[derive(Clone, Debug, Default)]

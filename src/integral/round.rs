@@ -49,7 +49,7 @@ impl Round {
         let total: usize = batches.iter().map(|batch| batch.nodes.len()).sum();
         let size = ((PIECE / work_per_node) as usize).max(total / PIECES).max(1);
         let mut pieces = VecDeque::new();
-        for (whole, Batch { sequence, nodes }) in batches.into_iter().enumerate() {
+        for (whole, Batch { sequence, nodes, designs }) in batches.into_iter().enumerate() {
             // A piece of a grid has its own marginal sums, which must be few beside its nodes.
             let least = match &sequence {
                 Sequence::Grid(sides) if sides.len() > 2 => 4 * BLOCK,
@@ -57,8 +57,8 @@ impl Round {
             };
             let size = size.max(least).next_multiple_of(BLOCK);
             pieces.extend(nodes.clone().step_by(size).map(|start| {
-                let batch =
-                    Batch { sequence: sequence.clone(), nodes: start..nodes.end.min(start + size) };
+                let nodes = start..nodes.end.min(start + size);
+                let batch = Batch { sequence: sequence.clone(), nodes, designs };
                 Piece { whole, batch, report: None }
             }));
         }

@@ -4,15 +4,23 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::{
-    Combination, Integrand, Tally,
+    Bound, Combination, Designs, Integrand, Survey, Tally,
     batch::{Batch, Sequence, Sums},
-    draws::Draws,
+    draws::{Draws, Sampler},
 };
+use crate::{number::normal, prior::TAIL};
 
+/// What is allowed for the tails past the rim of widened draws, as a multiple of the rim's own share.
+/// Where they hold more than that, the rim itself is too large to pass.
+const PAST_THE_RIM: f64 = 3.0;
+
+#[derive(Clone)]
 pub struct Sampling {
-    sobol: bool,
+    pub sampler: Sampler,
     seed: u64,
-    groups: Vec<Tally>,
+    pub groups: Vec<Tally>,
+    /// Each signal's sum over the rim of the prior, if the draws are widened.
+    rim: Vec<f64>,
     /// The total that this round brings the nodes to.
     target: usize,
     /// Student's t for a 99% interval.
@@ -21,13 +29,15 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub fn new(integrand: &Integrand, sobol: bool, seed: u64, most: usize) -> Self {
+    pub fn new(integrand: &Integrand, sampler: Sampler, seed: u64, most: usize) -> Self {
+        let sobol = sampler != Sampler::Random;
         // Sobol points gain from being in few, long sequences.
         let groups = most.min(if sobol { 16 } else { 64 });
         let t =
             StudentsT::new(0.0, 1.0, groups as f64 - 1.0).expect("there are at least two groups");
         Self {
-            sobol,
+            sampler,
+            rim: vec![0.0; integrand.signals.len()],
             seed,
             groups: vec![integrand.tally(); groups],
             target: most.min(if sobol { 1024 } else { 4096 }),
@@ -37,22 +47,23 @@ impl Sampling {
     }
 
     /// The nodes of the coming round.
-    pub fn pending(&self) -> Vec<Batch> {
-        self.batches(self.count..self.target)
+    pub fn pending(&self, designs: Designs) -> Vec<Batch> {
+        self.batches(self.count..self.target, designs)
     }
 
     /// The nodes that have been summed.
-    pub fn summed(&self) -> Vec<Batch> {
-        self.batches(0..self.count)
+    pub fn summed(&self, designs: Designs) -> Vec<Batch> {
+        self.batches(0..self.count, designs)
     }
 
     /// The nodes are dealt to the groups in turn.
-    fn batches(&self, nodes: std::ops::Range<usize>) -> Vec<Batch> {
+    fn batches(&self, nodes: std::ops::Range<usize>, designs: Designs) -> Vec<Batch> {
         let batch = |group: usize| {
             let share = |total: usize| (total + self.groups.len() - 1 - group) / self.groups.len();
             Batch {
-                sequence: Sequence::Draws(Draws { sobol: self.sobol, seed: self.seed, group }),
+                sequence: Sequence::Draws(Draws { sampler: self.sampler, seed: self.seed, group }),
                 nodes: share(nodes.start)..share(nodes.end),
+                designs,
             }
         };
         (0..self.groups.len()).map(batch).collect()
@@ -61,14 +72,24 @@ impl Sampling {
     /// Takes the sums over the pending batch with this index.
     pub fn accept(&mut self, index: usize, sums: &Sums) {
         self.groups[index].add(&sums.tally, 1.0);
-        self.count += sums.tally.weight as usize;
+        self.rim.iter_mut().zip(&sums.marginals).for_each(|(sum, x)| *sum += x);
+        if index + 1 == self.groups.len() {
+            self.count = self.target;
+        }
     }
 
-    pub fn mean(&self) -> Tally {
-        self.groups[0].mean(self.groups.iter())
+    pub fn bound(&self, of: &Combination, survey: &Survey) -> Bound {
+        let scatter = self.scatter(of);
+        if self.sampler != Sampler::Widened {
+            let reach = -normal::quantile((1.0 / self.count as f64).min(0.25));
+            return Bound { error: scatter + survey.unseen(of, reach), ..Bound::default() };
+        }
+        let weight: f64 = self.groups.iter().map(|group| group.weight).sum();
+        let beyond = PAST_THE_RIM * (of.of(&self.rim) / weight).abs() + survey.unseen(of, TAIL);
+        Bound { error: scatter + beyond, floor: 0.0, beyond }
     }
 
-    pub fn error(&self, of: &Combination) -> f64 {
+    fn scatter(&self, of: &Combination) -> f64 {
         let means: Vec<f64> =
             self.groups.iter().map(|group| of.of(&group.signals) / group.weight).collect();
         let (count, unit) =

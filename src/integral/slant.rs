@@ -14,7 +14,7 @@ const EDGE: f64 = 2.0;
 const SUSPECT: f64 = 1e4;
 
 /// An axis with less than this share of a direction plays no part in it.
-pub const LEAST_SHARE: f64 = 0.1;
+const LEAST_SHARE: f64 = 0.1;
 
 /// The most corners that are looked into.
 const MOST: usize = 4;

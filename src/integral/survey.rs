@@ -5,7 +5,7 @@
 //! integral may lie beyond the nodes.
 
 use super::{
-    Combination, Integrand,
+    Combination, Designs, Integrand,
     slant::{self, Ray},
     walker::{Line, Walker},
 };
@@ -32,13 +32,16 @@ pub struct Divergence {
     /// For a tail, the signals where it was last seen, times the density there. If they are tiny
     /// beside the integral, the tail was only climbing from nothing towards a distant peak.
     pub last_seen: Option<Vec<f64>>,
+    /// It takes several extreme parameters at once. A line shows little of how much that weighs, so
+    /// the trouble may yet prove to be remote.
+    pub is_joint: bool,
 }
 
 pub struct Survey {
     /// Per design: of its utility, and of its information.
     pub divergences: Vec<[Vec<Divergence>; 2]>,
-    /// Per axis, the normal score to which each tail may be followed before it meets remote trouble.
-    pub reach: Vec<[f64; 2]>,
+    /// Per parameter and side, the designs that have trouble in the remote part of that tail.
+    pub barred: Vec<[Designs; 2]>,
     /// The halves of the lines through the centre, outwards, as distances with signals.
     rays: Vec<Vec<(f64, Vec<f64>)>>,
     /// Where a prior has mass closer to an edge than f64 can tell: that mass, and how the signals
@@ -47,11 +50,17 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// For the prior given one parameter. Only the tails that are left out carry over.
+    pub fn inherited(&self) -> Self {
+        let (divergences, rays, edges) = Default::default();
+        Self { divergences, barred: self.barred.clone(), rays, edges }
+    }
+
     pub fn new(integrand: &mut Integrand, rule: Rule) -> Self {
         let space = integrand.space.clone();
         let mut survey = Self {
             divergences: vec![Default::default(); integrand.records.len()],
-            reach: vec![[f64::INFINITY; 2]; space.axes.len()],
+            barred: vec![[0; 2]; integrand.evaluator.problem.parameters.marginals.len()],
             rays: Vec::new(),
             edges: Vec::new(),
         };
@@ -124,17 +133,18 @@ impl Survey {
                                 parameter,
                                 near,
                                 last_seen,
+                                is_joint: false,
                             }),
                         }
                     };
                 for side in 0..2 {
-                    if let Some(Rise { trough, last_seen }) =
+                    if let Some(Rise { is_remote, last_seen }) =
                         diverges(&line, &halves[side], &sizes, SLIGHT_ON_AXIS)
                     {
                         found(
                             [-1.0, 1.0][side],
                             prior.support[side],
-                            trough.is_some() && tails[side],
+                            is_remote && tails[side],
                             Some(last_seen),
                         );
                     }
@@ -148,17 +158,16 @@ impl Survey {
                 }
             }
             for side in (0..2).filter(|side| remote_sides[*side]) {
-                self.reach[axis][side] = TAIL;
+                self.barred[parameter][side] |= 1 << design;
                 walker.integrand.records[design].trouble.is_remote = true;
             }
         }
         if is_central {
-            let ray = |(half, reach): (&Vec<usize>, f64)| {
-                line.outwards(
-                    half.iter().copied().filter(|k| reach > TAIL || !is_remote(scores[*k])),
-                )
-            };
-            self.rays.extend(halves.iter().zip(self.reach[axis]).map(ray));
+            for (half, barred) in halves.iter().zip(self.barred[parameter]) {
+                let end = |design: usize| if barred >> design & 1 == 1 { TAIL } else { FURTHEST };
+                let ends: Vec<f64> = (0..self.divergences.len()).map(end).collect();
+                self.rays.push(line.outwards(half, &ends));
+            }
             self.edges.extend((0..2).filter_map(|side| walker.edge(prior, side)));
         }
     }
@@ -178,34 +187,29 @@ impl Survey {
             distances.take_while(|it| *it < FURTHEST.min(2.0 * TAIL / share)).collect();
         let (line, all) = (walker.line(&distances, |_| true), Vec::from_iter(0..distances.len()));
 
-        let mut end = f64::INFINITY;
+        let mut ends = vec![FURTHEST; self.divergences.len()];
         for (design, divergences) in self.divergences.iter_mut().enumerate() {
             for (signal, found) in divergences.iter_mut().enumerate() {
-                match diverges(&line, &all, &line.of(design, signal), SLIGHT_ON_SLANT) {
-                    Some(Rise { trough: Some(trough), .. }) => {
-                        (end, walker.integrand.records[design].trouble.is_remote) =
-                            (end.min(trough), true)
-                    }
-                    Some(Rise { last_seen, .. }) => {
-                        found.push(Divergence { parameter, near, last_seen: Some(last_seen) })
-                    }
-                    None => {}
+                let sizes = line.of(design, signal);
+                let Some(Rise { is_remote, last_seen }) = diverges(&line, &all, &sizes, SLIGHT_ON_SLANT)
+                else {
+                    continue;
+                };
+                let trouble = &mut walker.integrand.records[design].trouble;
+                if is_remote || signal == 0 {
+                    (ends[design], trouble.is_remote, trouble.is_cut[signal]) = (TAIL, true, true);
+                }
+                if !is_remote {
+                    let last_seen = Some(last_seen);
+                    found.push(Divergence { parameter, near, last_seen, is_joint: true });
                 }
             }
         }
-        // The corner of a product rule must stop short of what is left out.
-        for (reach, slope) in
-            self.reach.iter_mut().zip(direction).filter(|(_, it)| it.abs() >= slant::LEAST_SHARE)
-        {
-            let reach = &mut reach[usize::from(slope > 0.0)];
-            *reach = reach.min(end * share);
-        }
-        self.rays.push(line.outwards(all.into_iter().filter(|k| distances[*k] <= end)));
+        self.rays.push(line.outwards(&all, &ends));
     }
 
-    /// How much of an integral may lie in the tails that `count` draws are unlikely to reach.
-    pub fn unseen(&self, of: &Combination, count: usize) -> f64 {
-        let reach = -normal::quantile((1.0 / count as f64).min(0.25));
+    /// How much of an integral may lie in the tails past the normal score `reach`.
+    pub fn unseen(&self, of: &Combination, reach: f64) -> f64 {
         let beyond = |ray: &Vec<(f64, Vec<f64>)>| {
             let steps = ray.windows(2).filter(|step| step[1].0 > reach);
             // By parts: each change in the signal counts for the mass that lies past it.
@@ -244,8 +248,8 @@ fn stations(prior: &Continuous, tails: [bool; 2]) -> Vec<f64> {
 
 /// A tail whose weighted size is still rising where it was last seen.
 struct Rise {
-    /// If the weighted size first became slight, beyond the 1e-9 quantile: where it was least.
-    trough: Option<f64>,
+    /// Whether the weighted size first became slight, beyond the 1e-9 quantile.
+    is_remote: bool,
     /// The weighted signals at the end.
     last_seen: Vec<f64>,
 }
@@ -270,9 +274,8 @@ fn diverges(line: &Line, tail: &[usize], sizes: &[Option<f64>], slight: f64) -> 
     };
     let peak =
         weighted.iter().filter(|(z, _)| *z < 4.0).fold(0.0, |top: f64, (_, size)| top.max(*size));
-    let remote = weighted.iter().filter(|(z, size)| *z > TAIL - 0.01 && *size < slight * peak);
     is_rising.then(|| Rise {
-        trough: remote.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(z, _)| *z),
+        is_remote: weighted.iter().any(|(z, size)| *z > TAIL - 0.01 && *size < slight * peak),
         last_seen: line.signals[end].iter().map(|x| x * normal::density(last)).collect(),
     })
 }

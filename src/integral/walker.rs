@@ -1,6 +1,6 @@
 //! Evaluating every design along a line through the prior, and closing in on what stands out.
 
-use super::{Integrand, Role, Status, scrambled_sobol, slant::Ray};
+use super::{ALL, Integrand, Role, Status, scrambled_sobol, slant::Ray};
 use crate::{
     model::packed,
     number::normal,
@@ -21,10 +21,21 @@ impl Line {
         self.sizes.iter().map(|sizes| Some(sizes[design]?[signal])).collect()
     }
 
-    /// The distances and signals of those of these nodes at which all are finite.
-    pub fn outwards(&self, nodes: impl Iterator<Item = usize>) -> Vec<(f64, Vec<f64>)> {
-        let is_finite = |k: &usize| self.signals[*k].iter().all(|x| x.is_finite());
-        nodes.filter(is_finite).map(|k| (self.scores[k].abs(), self.signals[k].clone())).collect()
+    /// The distances and signals of these nodes. A design's signals stop changing past its entry in
+    /// `ends`, and where they are not finite.
+    pub fn outwards(&self, nodes: &[usize], ends: &[f64]) -> Vec<(f64, Vec<f64>)> {
+        let mut signals = vec![0.0; self.signals[0].len()];
+        let stride = signals.len() / ends.len().max(1);
+        let step = |k: &usize| {
+            let distance = self.scores[*k].abs();
+            for (i, (kept, new)) in signals.iter_mut().zip(&self.signals[*k]).enumerate() {
+                if new.is_finite() && distance <= ends[i / stride] {
+                    *kept = *new;
+                }
+            }
+            (distance, signals.clone())
+        };
+        nodes.iter().map(step).collect()
     }
 }
 
@@ -46,7 +57,7 @@ impl Walker<'_> {
 
     fn probe(&mut self, points: &[Vec<f64>]) {
         self.integrand.space.place(&mut self.nodes, points);
-        self.integrand.evaluate(&self.nodes, Role::Probes);
+        self.integrand.evaluate(&self.nodes, Role::Probes, ALL);
     }
 
     pub fn glance(&mut self, points: &[Vec<f64>]) {

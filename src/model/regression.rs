@@ -44,14 +44,25 @@ impl Response {
     /// informs. That is the `sd` of a normal response, or the shape of a gamma one.
     pub fn rows(&self, graph: &mut Graph, family: Family, dispersion: Node) -> Vec<Node> {
         let scale = self.slope_over_sd(graph, family, dispersion);
-        let mut rows = scaled_gradient(graph, self.predictor, scale);
-        if family == Family::Normal {
-            let root_two = graph.constant(std::f64::consts::SQRT_2);
-            let scale = graph.divide(root_two, dispersion);
-            let from_sd = scaled_gradient(graph, dispersion, scale);
-            if from_sd.iter().any(|entry| *entry != Graph::ZERO) {
-                rows.extend(from_sd);
-            }
+        let (predictor, own) =
+            (graph.gradient(self.predictor), graph.gradient_holding(dispersion, self.mean));
+        // With ∇sd = g ∇μ + h, the rows ∇μ/sd and √2 ∇sd/sd are rotated until the second has no ∇μ
+        // in it. Left parallel, their rounding would swamp the rows of less informative points.
+        let g = graph.slopes_in(&[dispersion], self.mean)[0];
+        let (square, twice) = (graph.multiply(g, g), graph.scale(2.0, g));
+        let doubled = graph.scale(2.0, square);
+        let sum = graph.add(Graph::ONE, doubled);
+        let length = if g == Graph::ZERO { Graph::ONE } else { graph.unary(Unary::Sqrt, sum) };
+        let scale = graph.multiply(scale, length);
+        let mut rows = scaled(graph, &predictor, scale);
+        if own.iter().any(|entry| *entry != Graph::ZERO) {
+            let (divisor, root_two) =
+                (graph.multiply(length, dispersion), graph.constant(std::f64::consts::SQRT_2));
+            let [shared, apart] = [twice, root_two].map(|factor| {
+                let scale = graph.chain_over(factor, divisor);
+                scaled(graph, &own, scale)
+            });
+            rows = rows.into_iter().zip(shared).map(|(a, b)| graph.add(a, b)).chain(apart).collect();
         }
         rows
     }
@@ -95,8 +106,8 @@ impl Response {
     }
 }
 
-fn scaled_gradient(graph: &mut Graph, of: Node, scale: Node) -> Vec<Node> {
-    graph.gradient(of).into_iter().map(|slope| graph.chain(scale, slope)).collect()
+fn scaled(graph: &mut Graph, row: &[Node], scale: Node) -> Vec<Node> {
+    row.iter().map(|entry| graph.chain(scale, *entry)).collect()
 }
 
 /// φ/√(Φ(1 − Φ)), which is even, and so needs only the lower tail.

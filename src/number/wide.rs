@@ -19,6 +19,9 @@ impl Wide {
     pub const ZERO: Self = Self { mantissa: 0.0, exponent: 0.0 };
     pub const ONE: Self = Self { mantissa: 1.0, exponent: 0.0 };
 
+    /// Logarithms past this size are understated, so that sums of exponents stay exact.
+    pub const VAST: f64 = 1e12;
+
     #[inline]
     pub fn new(mantissa: f64, exponent: f64) -> Self {
         // The product or quotient of two mantissas in this range is a normal f64.
@@ -83,6 +86,10 @@ impl Wide {
         if x.abs() < 300.0 || !x.is_finite() {
             return libm::exp(x).into();
         }
+        // A double exponential outgrows even the exponent. Compressed, such values keep their order,
+        // and still cancel exactly.
+        let excess = x.abs() / Self::VAST;
+        let x = if excess > 1.0 { (Self::VAST * (1.0 + libm::log(excess))).copysign(x) } else { x };
         let k = (x * LOG2_E).round();
         let rest = x - k * elementary::LN_2[0] - k * elementary::LN_2[1];
         Self::new(libm::exp(rest.clamp(-1.0, 1.0)), k)
@@ -94,7 +101,8 @@ impl Wide {
     }
 
     pub fn apply(self, operation: Unary) -> Self {
-        let x = self.narrow();
+        // An argument that is too large for f64 must not pass for an infinite one.
+        let x = if self.is_finite() { self.narrow().clamp(-1e150, 1e150) } else { self.narrow() };
         match operation {
             Unary::Negate => -self,
             Unary::Abs => self.abs(),
@@ -106,8 +114,8 @@ impl Wide {
             Unary::Exp | Unary::Expm1 => Self::exp(x),
             Unary::Log1p if x < 1e100 => libm::log1p(x).into(),
             Unary::Ln | Unary::Log1p => self.ln().into(),
-            Unary::Sin => libm::sin(x).into(),
-            Unary::Cos => libm::cos(x).into(),
+            Unary::Sin => libm::sin(self.narrow()).into(),
+            Unary::Cos => libm::cos(self.narrow()).into(),
             Unary::Sech => {
                 let small = Self::exp(-x.abs());
                 (small + small) / (Self::ONE + small * small)

@@ -57,6 +57,13 @@ impl Atoms {
         }
     }
 
+    /// The prior given that it falls on one of these atoms.
+    fn among(&self, atoms: &[usize]) -> Self {
+        let mass: f64 = atoms.iter().map(|atom| self.shares[*atom]).sum();
+        let rows = atoms.iter().map(|atom| (self.row(*atom).to_vec(), self.shares[*atom] / mass));
+        Self::new(self.columns.clone(), rows)
+    }
+
     /// The cumulative probability halfway through an atom.
     pub fn middle(&self, atom: usize) -> f64 {
         self.cumulative[atom] - self.shares[atom] / 2.0
@@ -117,7 +124,8 @@ impl Axis {
         }
     }
 
-    fn at_score(&self, z: f64) -> f64 {
+    /// What [`Self::write`] takes for a normal score.
+    pub fn at_score(&self, z: f64) -> f64 {
         match self.latent() {
             Some(latent) => self.coordinate(latent.at_score(z)),
             None => self.at_probability(normal::cdf(z)),
@@ -159,6 +167,10 @@ pub struct Space {
     base: Vec<f64>,
     /// The Cholesky factor of the correlations between the coupled axes.
     copula: DMatrix<f64>,
+    /// The means of the coupled parameters' normal scores, which are 0 until a parameter is given.
+    shift: DVector<f64>,
+    /// The squared distance into the tails beyond which a point is remote.
+    pub horizon: f64,
 }
 
 impl Space {
@@ -180,7 +192,38 @@ impl Space {
         }
         let among = correlation.select_rows(&members).select_columns(&members);
         let copula = among.cholesky().expect("part of a positive definite matrix").unpack();
-        Self { axes, base, copula }
+        Self { axes, base, copula, shift: DVector::zeros(members.len()), horizon: TAIL * TAIL }
+    }
+
+    /// The prior of the other parameters, given the value of the one on this continuous axis.
+    pub fn given(&self, axis: usize, value: f64) -> Self {
+        let mut space = self.clone();
+        let Axis::Continuous { parameter, prior, .. } = space.axes.remove(axis) else {
+            unreachable!("the axis is continuous")
+        };
+        space.base[parameter] = value;
+        let z = prior.score(value).clamp(-7.0, 7.0);
+        if prior.latent.tails()[usize::from(z > 0.0)] {
+            // A curve may be drawn far outside its prior, where the others still need some room.
+            space.horizon -= (z * z).min(TAIL * TAIL / 3.0);
+        }
+        if let Some(k) = self.coupled().position(|(index, ..)| index == axis) {
+            let all = &self.copula * self.copula.transpose();
+            let with = all.column(k).remove_row(k);
+            let left = all.clone().remove_row(k).remove_column(k) - &with * with.transpose();
+            space.copula = left.cholesky().expect("it is positive definite").unpack();
+            space.shift = with * z;
+        }
+        space
+    }
+
+    /// The prior given that this discrete axis falls on one of these atoms.
+    pub fn given_atoms(&self, axis: usize, among: &[usize]) -> Self {
+        let mut space = self.clone();
+        if let Axis::Atoms(atoms) = &mut space.axes[axis] {
+            *atoms = atoms.among(among).into();
+        }
+        space
     }
 
     /// The number of continuous axes.
@@ -215,7 +258,7 @@ impl Space {
         for (i, (_, parameter, prior)) in coupled.iter().enumerate().rev() {
             for lane in 0..nodes.len {
                 let terms = (0..=i).map(|j| self.copula[(i, j)] * nodes.theta[coupled[j].1][lane]);
-                nodes.theta[*parameter][lane] = prior.at_score(terms.sum());
+                nodes.theta[*parameter][lane] = prior.at_score(self.shift[i] + terms.sum::<f64>());
             }
         }
     }
@@ -248,13 +291,13 @@ impl Space {
         let mut point: Vec<f64> = self.axes.iter().map(score).collect();
         let scores =
             DVector::from_iterator(self.copula.nrows(), self.coupled().map(|(i, ..)| point[i]));
-        let independent = self.copula.solve_lower_triangular_unchecked(&scores);
+        let independent = self.copula.solve_lower_triangular_unchecked(&(scores - &self.shift));
         self.coupled().zip(&independent).for_each(|((i, ..), z)| point[i] = *z);
         point
     }
 
     /// Turns a draw from the prior into one given that the coupled `axis`'s parameter has this score.
-    pub fn given(&self, point: &[f64], axis: usize, score: f64) -> Vec<f64> {
+    pub fn conditioned(&self, point: &[f64], axis: usize, score: f64) -> Vec<f64> {
         let axes: Vec<usize> = self.coupled().map(|(index, ..)| index).collect();
         let row = self
             .copula
@@ -301,6 +344,6 @@ impl Space {
     pub fn is_remote(&self, point: &[f64]) -> bool {
         let in_tail = |(axis, z): &(&Axis, &f64)| axis.tails()[usize::from(**z > 0.0)];
         self.axes.iter().zip(point).filter(in_tail).map(|(_, z)| z * z).sum::<f64>()
-            > TAIL * TAIL - 1e-6
+            > self.horizon - 1e-6
     }
 }

@@ -69,7 +69,14 @@ impl Continuous {
             theta.clamp(low.next_up().max(low + 1e-300), high.next_down().max(low.next_up()))
         };
         match &self.map {
-            Map::Affine { offset, slope, log: false } => (offset + slope * x).max(low).min(high),
+            Map::Affine { offset, slope, log: false } => {
+                // The sum cannot tell apart values that are closer to an edge than this.
+                let step = |edge: f64| {
+                    (f64::EPSILON * offset.abs().max(edge.abs()).clamp(1e-284, 1e308))
+                        .min((high - low) / 4.0)
+                };
+                (offset + slope * x).max(low + step(low)).min(high - step(high))
+            }
             Map::Affine { offset, slope, log: true } => inside(libm::exp(offset + slope * x)),
             Map::Gamma { shape, rate, table } => {
                 inside(shape / rate * libm::exp(table.at_score(x)))

@@ -26,7 +26,7 @@ struct Round {
 
 impl History {
     pub fn record(&mut self, scoring: &Scoring) {
-        let (scores, nodes) = (&scoring.expected_utility, scoring.integrator.count());
+        let (scores, nodes) = (&scoring.expected_utility, scoring.attempt().count());
         // A rule that takes over starts its count afresh.
         self.0.retain(|round| round.nodes < nodes);
         if let [.., earlier, last] = &self.0[..]
@@ -46,7 +46,7 @@ impl History {
     /// Where the first rule was fine enough, cruder ones show how the scores got there.
     pub fn add_crude_rules(&mut self, scenario: &Scenario, scoring: &Scoring) {
         let space = &scoring.integrator.integrand.space;
-        if scoring.integrator.rule != Rule::Quadrature || self.0.len() > 2 || scoring.work() > CHEAP
+        if scoring.attempt().rule != Rule::Quadrature || self.0.len() > 2 || scoring.work() > CHEAP
         {
             return;
         }

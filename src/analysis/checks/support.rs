@@ -189,7 +189,7 @@ impl Inquiry<'_> {
         others.insert(0, witness.to_vec());
         let space = self.integrand.space.clone();
         let at = |point: &Vec<f64>, z: f64| match space.axes[axis] {
-            Axis::Continuous { coupled: true, .. } => space.given(point, axis, z),
+            Axis::Continuous { coupled: true, .. } => space.conditioned(point, axis, z),
             _ => moved(point, axis, z),
         };
         let [own, all] = [&others[..1], &others[..]].map(|others| {
