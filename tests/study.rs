@@ -151,8 +151,47 @@ fn a_cv_needs_a_mean_above_zero() {
         102f64.powf(-0.5),
         1e-9,
     );
-    assert_eq!(
-        with_cv(json!([[0], [2]])),
-        Err(Obstacle::Undefined { design: "A".into(), sd_follows_mean: true })
+    let Err(Obstacle::Undefined(trouble)) = with_cv(json!([[0], [2]])) else { panic!() };
+    assert!(trouble.sentence.ends_with("the sd is not above zero at x = 0."), "{trouble:?}");
+    assert_eq!(trouble.fix.unwrap().label, "Remove the point x = 0");
+}
+
+#[test]
+fn a_sample_size_is_within_its_error_whatever_other_designs_are_listed() {
+    // One count at x = 1 has the error exp(−s/2), where s is normal with variance 7/4.
+    let names = ["a", "b", "c", "d", "e", "f", "g"];
+    let priors = names.map(|name| (name, json!({"kind": "normal", "mean": 0, "sd": 0.5})));
+    let formula = format!("({})*x", names.join(" + "));
+    let model = json!({"formula": formula, "family": "poisson", "link": "log"});
+    let designs = [json!({"name": "A", "points": [[1]]}), json!({"name": "X", "points": [[0]]})];
+    let [alone, beside] = [1, 2].map(|count| {
+        let mut scenario = scenario(model.clone(), &priors, json!({"designs": designs[..count]}));
+        scenario.parameters[1..].iter_mut().for_each(|parameter| parameter.known = true);
+        precision(&scenario).unwrap().quantities.remove(0).errors.remove(0)
+    });
+    assert_eq!(alone, beside);
+    for (percent, z) in [(5, -1.644_853_6), (50, 0.0), (80, 0.841_621_2), (95, 1.644_853_6)] {
+        let doubt = alone[0].doubt(percent);
+        assert_near(alone[0].at(percent, 1.0), f64::exp(z * 1.75f64.sqrt() / 2.0), doubt);
+        assert!(doubt < 0.01);
+    }
+}
+
+#[test]
+fn a_relative_error_has_no_meaning_at_zero_and_every_design_gets_its_size() {
+    let design = |k: u8| json!({"name": format!("D{k}"), "points": [[0], [k]]});
+    let model = json!({"formula": "a + b*x", "family": "normal", "sd": 1});
+    let designs = json!({"designs": ([1, 2, 4, 5].map(design))});
+    let scenario = scenario(model, &[("a", fixed(0.0)), ("b", fixed(1.0))], designs);
+    let found = precision(&scenario).unwrap();
+    let table = |quantity: usize| {
+        let wish = Wish { quantity, ..Wish::default() };
+        priorwise::report::precision::table(&wish.goal(&scenario, &found).unwrap(), &found)
+    };
+    assert!(
+        table(0).starts_with("A relative error has no meaning for a")
+            && !table(0).contains("cannot")
     );
+    // The slope's variance is 4/(n k²), which must be 0.04.
+    assert!(table(1).starts_with("D5 needs 4 runs, D4 needs 7, D2 needs 25 and D1 needs 100."));
 }

@@ -1,8 +1,8 @@
 //! The scores set side by side: verdict, reversals, gaps and efficiencies.
 
 use super::{
-    Comparison, DesignScores, Difference, Estimate, Sizes, paired::Paired,
-    ranking::descending, scoring::Scoring,
+    Comparison, DesignScores, Difference, Estimate, Sizes, paired::Paired, ranking::descending,
+    scoring::Scoring,
 };
 use crate::scenario::Scale;
 
@@ -27,7 +27,7 @@ impl Scoring {
         let left_out: Vec<String> =
             (0..utility.len()).filter(|design| self.is_cut(*design)).map(name).collect();
         let note = format!(
-            "Trouble for {} beyond the 1e-9 quantile of a tail of the prior is left out.",
+            "For {}, the model or its average breaks down beyond the 1e-9 quantile of the prior. That remote tail is left out.",
             crate::report::list(&left_out)
         );
         Comparison {

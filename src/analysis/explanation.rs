@@ -1,10 +1,10 @@
-//! The pieces from which the two averages are built, for showing why they part.
+//! The pieces from which the two averages are built, for showing why they differ.
 
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use super::{sample, scoring::Scoring};
-use crate::{model::packed, number::sort_by, scenario::CriterionKind};
+use crate::{criterion::Flaw, model::packed, number::sort_by, scenario::CriterionKind};
 
 /// How many points stand for a prior in a figure, and in a sum written out.
 const SHOWN: usize = 16;
@@ -43,6 +43,8 @@ pub struct Working {
     /// I⁻¹, whose 2 × 2 blocks are the confidence ellipses.
     pub covariance: Option<Matrix>,
     pub utility: Option<f64>,
+    /// The utility is −∞.
+    pub singular: bool,
 }
 
 impl Scoring {
@@ -72,9 +74,14 @@ impl Scoring {
             let theta = space.theta(&point);
             let designs = problem.designs.iter().map(|design| {
                 let assessment = problem.criterion.assess(&design.source, &theta, 1e-6, true);
-                let matrix = (!assessment.rows.is_empty())
-                    .then(|| assessment.information(problem.criterion.order(), None));
-                self.working(matrix.as_deref(), assessment.utility.ok())
+                let singular = matches!(assessment.utility, Err(Flaw::Singular { .. }));
+                // No rows at all is an information of zero, unless it is that of targets.
+                let exists = !problem.is_direct()
+                    && (assessment.utility.is_ok()
+                        || singular && problem.criterion.targets.is_none());
+                let matrix =
+                    exists.then(|| assessment.information(problem.criterion.order(), None));
+                Working { singular, ..self.working(matrix.as_deref(), assessment.utility.ok()) }
             });
             PriorPoint {
                 theta: columns.iter().map(|i| (*i, theta[*i])).collect(),
@@ -83,7 +90,7 @@ impl Scoring {
             }
         };
         let mut points: Vec<PriorPoint> =
-            sample::points(space, None, count).into_iter().map(point).collect();
+            sample::points(space, count).into_iter().map(point).collect();
         if space.dimension() > 0 {
             sort_by(&mut points, |point| point.theta[0].1);
         }
@@ -115,7 +122,12 @@ impl Scoring {
             let rows = (0..order).map(|i| (0..order).map(|j| matrix[(i, j)]).collect());
             matrix.iter().all(|entry| entry.is_finite()).then(|| rows.collect())
         };
-        Working { information: matrix.and_then(rows), covariance: inverse.and_then(rows), utility }
+        Working {
+            information: matrix.and_then(rows),
+            covariance: inverse.and_then(rows),
+            utility,
+            singular: false,
+        }
     }
 
     fn criterion_curve(&self, mut values: Vec<f64>) -> Vec<(f64, f64)> {

@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Explanation;
-use crate::scenario::{Fault, Prior, Scenario};
+use super::{Explanation, Fix};
+use crate::scenario::{Fault, Scenario};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
@@ -20,7 +20,7 @@ pub struct Request {
     pub explain: bool,
 }
 
-/// A job answers in this order: first scores, curves, refined scores, checks.
+/// A job answers in this order: first scores, sketched curves, refined scores, checks, refined curves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Response<F = Finding> {
     pub id: u32,
@@ -57,6 +57,11 @@ impl Score {
             Self::Ok { value, error } => Some(Estimate { value, error }),
             _ => None,
         }
+    }
+
+    /// Whether the score might be anything, so that the design might be the best.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Undefined { .. } | Self::Unreliable { .. })
     }
 
     pub fn value(&self) -> Option<f64> {
@@ -173,19 +178,45 @@ pub struct Panel {
     pub prior: Vec<f64>,
     /// Per design, at each `x`.
     pub curves: Vec<Vec<CurvePoint>>,
-    /// At each `x`, the design with the highest mean, if there is just one.
+    /// At each `x`, the design whose mean is known to be the highest, if there is one.
     pub leader: Vec<Option<usize>>,
+}
+
+impl Panel {
+    pub fn is_settled(&self) -> bool {
+        self.curves.iter().flatten().all(CurvePoint::is_settled)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CurvePoint {
-    /// The mean over the other parameters, with their 10% and 90% quantiles if they matter.
     Finite {
+        /// The mean over the other parameters.
         mean: f64,
-        band: Option<[f64; 2]>,
+        /// `None` until the mean has settled. Before that, it is only a sketch.
+        error: Option<f64>,
+        /// `None` if the other parameters do not matter, or the band cannot be pinned down.
+        band: Option<Band>,
     },
     Singular,
     Undefined,
+}
+
+impl CurvePoint {
+    pub fn mean(&self) -> Option<f64> {
+        if let Self::Finite { mean, .. } = self { Some(*mean) } else { None }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !matches!(self, Self::Finite { error: None, .. })
+    }
+}
+
+/// The 10% and 90% quantiles of a utility over the other parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Band {
+    pub ends: [f64; 2],
+    pub error: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -211,21 +242,13 @@ pub struct Remark {
     pub sentence: String,
 }
 
-/// Where and why a design has no finite expected utility.
+/// Why a design has no finite expected utility, or why its score may mislead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trouble {
-    pub design: usize,
+    /// `None` if it concerns the model itself.
+    pub design: Option<usize>,
     pub sentence: String,
     pub fix: Option<Fix>,
-}
-
-/// A prior that would remove the trouble.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fix {
-    /// The words for a button.
-    pub label: String,
-    pub parameter: usize,
-    pub prior: Prior,
 }
 
 /// The scores after one round of refinement.

@@ -2,7 +2,7 @@
 
 use super::{
     Checks, Comparison, Finding, Panel, Request, Response,
-    checks::{self, History, Spreads},
+    checks::{Checker, History},
     curves::Curves,
     scoring::Scoring,
 };
@@ -20,6 +20,12 @@ const FRAME: u64 = 16_000_000;
 
 /// With a prescribed number of nodes the last scores are the ones wanted, so fewer are shown on the way.
 const PAUSE: u64 = 500_000_000;
+
+/// Curves that settle within this work are never shown as a sketch.
+const BRIEF: u64 = 8_000_000;
+
+/// The work between two showings of curves that are being refined.
+const REDRAWING: u64 = 100_000_000;
 
 pub struct Job {
     id: u32,
@@ -68,10 +74,12 @@ struct Analysis {
     next_showing: u64,
     /// The parameters that have no panel yet, last first.
     uncertain: Vec<usize>,
-    curves: Option<Curves>,
-    /// `None` once they have been sent.
-    panels: Option<Vec<Panel>>,
-    spreads: Option<Spreads>,
+    curves: Vec<Curves>,
+    /// The work at which the curves are next sent; `None` before they are first sketched.
+    next_drawing: Option<u64>,
+    is_drawn: bool,
+    checker: Option<Checker>,
+    is_checked: bool,
 }
 
 impl Analysis {
@@ -89,9 +97,11 @@ impl Analysis {
             shown: None,
             next_showing: if is_brief { FRAME } else { FIRST_SHOWING },
             uncertain,
-            curves: None,
-            panels: Some(Vec::new()),
-            spreads: None,
+            curves: Vec::new(),
+            next_drawing: None,
+            is_drawn: false,
+            checker: None,
+            is_checked: false,
         })
     }
 
@@ -100,26 +110,27 @@ impl Analysis {
     }
 
     fn finish(mut self) -> Findings {
-        let mut panels = Vec::new();
-        loop {
-            for finding in self.step().0 {
+        let (mut panels, mut checks, mut is_last) = (Vec::new(), None, false);
+        while !is_last {
+            let findings;
+            (findings, is_last) = self.step();
+            for finding in findings {
                 match finding {
                     Finding::Curves(drawn) => panels = drawn,
-                    Finding::Checks(checks) => {
-                        let comparison = self.shown.expect("scores come before checks");
-                        return Findings { comparison, panels, checks };
-                    }
+                    Finding::Checks(found) => checks = Some(found),
                     _ => {}
                 }
             }
         }
+        let (comparison, checks) = self.shown.zip(checks).expect("there are scores and checks");
+        Findings { comparison, panels, checks }
     }
 
     /// The findings, and whether they are the last.
     fn step(&mut self) -> (Vec<Finding>, bool) {
         let (until, mut findings) = (self.scoring.work() + STEP, Vec::new());
         while self.scoring.work() < until {
-            let finding = if self.shown.is_some() && self.panels.is_some() {
+            let finding = if self.shown.is_some() && !self.is_drawn || self.is_checked {
                 self.advance_curves()
             } else if !self.scoring.settled {
                 self.advance_scores()
@@ -129,13 +140,10 @@ impl Analysis {
                 // Scores and curves should not wait for the checks.
                 break;
             };
-            if self.request.explain && matches!(finding, Some(Finding::Scores(_))) {
-                findings.extend(finding);
-                findings.push(Finding::Explanation(self.scoring.explanation()));
-                continue;
-            }
+            let explains = self.request.explain && matches!(finding, Some(Finding::Scores(_)));
             findings.extend(finding);
-            if let Some(Finding::Checks(_)) = findings.last() {
+            findings.extend(explains.then(|| Finding::Explanation(self.scoring.explanation())));
+            if self.is_checked && self.curves.iter().all(Curves::is_refined) {
                 return (findings, true);
             }
         }
@@ -163,35 +171,34 @@ impl Analysis {
     }
 
     fn advance_curves(&mut self) -> Option<Finding> {
-        let integrand = &mut self.scoring.integrator.integrand;
-        let Some(mut curves) = self.curves.take().or_else(|| {
-            let parameter = self.uncertain.pop()?;
-            Some(Curves::new(
-                integrand,
-                parameter,
-                self.request.windows.get(parameter).copied().flatten(),
-            ))
-        }) else {
-            return self.panels.take().map(Finding::Curves);
-        };
-        match curves.advance(integrand) {
-            true => self.panels.as_mut()?.push(curves.panel),
-            false => self.curves = Some(curves),
+        let (work, integrand) = (self.scoring.work(), &mut self.scoring.integrator.integrand);
+        if let Some(curves) = self.curves.last_mut().filter(|curves| !curves.is_sketched()) {
+            curves.sketch(integrand);
+            return None;
+        } else if let Some(parameter) = self.uncertain.pop() {
+            let window = self.request.windows.get(parameter).copied().flatten();
+            self.curves.push(Curves::new(integrand, parameter, window));
+            return None;
         }
-        None
+        // Scores that are still being refined come first.
+        let due = *self.next_drawing.get_or_insert(work + BRIEF * u64::from(self.scoring.settled));
+        if work < due
+            && let Some(curves) = self.curves.iter_mut().find(|curves| !curves.is_refined())
+        {
+            curves.refine(&mut self.scoring, self.request.effort);
+            if !self.curves.iter().all(Curves::is_refined) {
+                return None;
+            }
+        }
+        (self.is_drawn, self.next_drawing) = (true, Some(work + REDRAWING));
+        Some(Finding::Curves(self.curves.iter().map(|curves| curves.panel.clone()).collect()))
     }
 
     fn advance_checks(&mut self) -> Option<Finding> {
-        let integrand = &mut self.scoring.integrator.integrand;
-        let spreads = self.spreads.get_or_insert_with(|| Spreads::new(integrand));
-        let comparison = self.shown.as_ref().filter(|_| spreads.advance(integrand))?;
-        self.history.add_crude_rules(&self.request.scenario, &self.scoring);
-        Some(Finding::Checks(checks::run(
-            &self.request.scenario,
-            &mut self.scoring,
-            comparison,
-            &self.history,
-            spreads,
-        )))
+        let (scenario, comparison) = (&self.request.scenario, self.shown.as_ref()?);
+        let checker = self.checker.get_or_insert_with(|| Checker::new(&self.scoring));
+        let checks = checker.advance(scenario, &mut self.scoring, comparison, &mut self.history)?;
+        (self.is_checked, self.next_drawing) = (true, Some(self.scoring.work() + REDRAWING));
+        Some(Finding::Checks(checks))
     }
 }

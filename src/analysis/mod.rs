@@ -3,6 +3,7 @@
 mod checks;
 mod comparison;
 mod curves;
+mod diagnosis;
 mod explanation;
 pub mod explore;
 mod findings;
@@ -13,6 +14,7 @@ mod reading;
 pub(crate) mod sample;
 mod scoring;
 
+pub use diagnosis::{Change, Fix, why_undefined};
 pub use explanation::{Explanation, Matrix, PriorPoint, Working};
 pub use findings::*;
 pub use job::{Findings, Job, evaluate};

@@ -23,8 +23,11 @@ pub struct Paired {
 /// Why a score is unreliable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Doubt {
-    /// The expectation does not exist, because of this parameter.
-    Diverges(usize),
+    /// The expectation does not exist, because of what happens near this value of a parameter.
+    Diverges {
+        parameter: usize,
+        near: f64,
+    },
     /// The prior has mass too close to its edge for f64.
     Edge,
     Tail,

@@ -31,9 +31,7 @@ impl Scoring {
             return Ranking { verdict: Verdict::None, best: None, leaders: Vec::new() };
         };
         let rivals: Vec<_> = rest.iter().filter(|rival| !self.beats(leader, rival)).collect();
-        let is_unknown = |paired: &Paired| {
-            matches!(paired.score, Score::Undefined { .. } | Score::Unreliable { .. })
-        };
+        let is_unknown = |paired: &Paired| paired.score.is_unknown();
         let verdict = if scores.len() < self.problem.designs.len() || scores.iter().any(is_unknown)
         {
             Verdict::Incomplete

@@ -29,7 +29,8 @@ impl Scoring {
         let lost = ledger.mass[Status::Lost as usize];
         if lost > 1e-6 {
             let share = report::percent(lost);
-            let reason = format!("on {share} of the prior the design is too nearly singular to score");
+            let reason =
+                format!("on {share} of the prior the design is too nearly singular to score");
             return Paired::doubted(design, Doubt::Unsettled, &reason);
         }
         let summing =
@@ -59,36 +60,37 @@ impl Scoring {
             !record.seems_singular
                 || linear.rounding < 1e-7 * problem.criterion.uncertainty(linear.value, 1.0)
         };
-        let paired =
-            match problem.criterion.of_average(average, record.basis()).filter(is_beyond_doubt) {
-                Some(linear) => {
-                    let of = Combination(signals.zip(linear.slopes).collect());
-                    let scale = problem.criterion.scale(linear.value);
-                    // The average is no less accurate than the nodes' utilities.
-                    let ledger = mean.ledgers[design];
-                    let relative =
-                        ledger.rounding / problem.criterion.uncertainty(ledger.size, 1.0);
-                    let inherited = if record.is_troubled() || relative.is_nan() {
-                        0.0
-                    } else {
-                        relative.min(1e-6)
-                    };
-                    self.finite(
-                        design,
-                        linear.value,
-                        scale,
-                        of,
-                        linear.rounding + problem.criterion.uncertainty(linear.value, inherited),
-                    )
-                }
-                None if record.is_troubled() && average.iter().all(|entry| entry.is_finite()) => {
-                    Paired::alone(design, Score::Singular { prior_mass: 1.0 })
-                }
-                None => {
-                    let reason = "a tiny part of the prior makes up the whole averaged information";
-                    Paired::doubted(design, Doubt::Unsettled, reason)
-                }
-            };
+        let linear = problem.criterion.of_average(average, record.basis());
+        let paired = match linear
+            .filter(|linear| is_beyond_doubt(linear) && !record.trouble.forgoes_basis)
+        {
+            Some(linear) => {
+                let of = Combination(signals.zip(linear.slopes).collect());
+                let scale = problem.criterion.scale(linear.value);
+                // The average is no less accurate than the nodes' utilities.
+                let ledger = mean.ledgers[design];
+                let relative = ledger.rounding / problem.criterion.uncertainty(ledger.size, 1.0);
+                let inherited = if record.is_troubled() || relative.is_nan() {
+                    0.0
+                } else {
+                    relative.min(1e-6)
+                };
+                self.finite(
+                    design,
+                    linear.value,
+                    scale,
+                    of,
+                    linear.rounding + problem.criterion.uncertainty(linear.value, inherited),
+                )
+            }
+            None if record.is_troubled() && average.iter().all(|entry| entry.is_finite()) => {
+                Paired::alone(design, Score::Singular { prior_mass: 1.0 })
+            }
+            None => {
+                let reason = "a tiny part of the prior makes up the whole averaged information";
+                Paired::doubted(design, Doubt::Unsettled, reason)
+            }
+        };
         self.unless_divergent(paired, 1)
     }
 
@@ -159,7 +161,8 @@ impl Scoring {
             ),
         };
         let reason = format!("the {what} grows {place} for its average to settle");
-        let doubt = if is_open(divergence) { Doubt::Tail } else { Doubt::Diverges(parameter) };
+        let doubt =
+            if is_open(divergence) { Doubt::Tail } else { Doubt::Diverges { parameter, near } };
         Paired::doubted(paired.design, doubt, &reason)
     }
 
@@ -174,7 +177,15 @@ impl Scoring {
             false => paired.scale,
         };
         let exceeds = |part: f64, share: f64| part > share * size;
+        // The bound on C(E[I]) is linear in the information, and so holds only while it is small.
+        let is_averaged =
+            paired.of.0.iter().any(|(signal, _)| {
+                *signal != self.integrator.integrand.utility_signal(paired.design)
+            });
         let is_wild = match attempt.rule {
+            _ if is_tame && is_averaged && problem.plan.nodes.is_none() => {
+                error > 0.2 * problem.criterion.order() as f64
+            }
             Rule::Quadrature => problem.plan.nodes.is_none() && exceeds(error, 0.2),
             _ if attempt.is_widened() => exceeds(error, 0.08),
             // A few of the draws then make up the whole sum.
@@ -188,7 +199,7 @@ impl Scoring {
             _ if exceeds(beyond, if attempt.is_widened() { 0.04 } else { 1e-3 }) => {
                 (Doubt::Tail, "the far tails of the prior make up too much of the average")
             }
-            _ if is_wild || exceeds(floor, 1e-3) || exceeds(paired.rounding, 0.05) => {
+            _ if is_wild || exceeds(floor - beyond, 1e-3) || exceeds(paired.rounding, 0.05) => {
                 (Doubt::Unsettled, "the average does not settle as it is refined")
             }
             _ => return paired,

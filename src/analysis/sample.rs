@@ -1,16 +1,65 @@
-//! Weighted points that stand for the prior, and each design's utility at them, for pictures and
-//! summaries that need a few digits only.
+//! Weighted points that stand for the prior, each design's utility at them, and quantiles.
 
+use super::Estimate;
 use crate::{
     integral::{Care, Integrand, Status, scrambled_sobol},
     number::{ascending, column::BLOCK, normal},
     prior::{Axis, Nodes, Space},
 };
 
+/// Stands for a utility that is finite, but too low for the arithmetic to find.
+pub const LOST: f64 = f64::MIN;
+
+/// Nodes spread evenly over a prior, or all of its atoms.
+pub struct Sample {
+    pub space: Space,
+    pub blocks: Vec<Nodes>,
+    pub weights: Vec<f64>,
+    /// A bound on the error of the mass that the sample gives to a region of the prior.
+    pub rank_error: f64,
+}
+
+impl Sample {
+    pub fn new(space: Space, count: usize) -> Self {
+        let (points, weights): (Vec<_>, _) = points(&space, count).into_iter().unzip();
+        let block = |points: &[Vec<f64>]| {
+            let mut nodes = space.nodes();
+            space.place(&mut nodes, points);
+            nodes
+        };
+        let is_whole = space.dimension() == 0 && space.combinations() <= count;
+        // Only the boxes on a region's boundary are in doubt, which gives this rate for Sobol points.
+        // The factor makes it a 99% bound for a half-space, in simulations on 2 to 11 axes.
+        let rate = 0.5 + 0.5 / space.axes.len().max(1) as f64;
+        let rank_error = if is_whole { 0.0 } else { 1.6 * libm::pow(count as f64, -rate) };
+        Self { blocks: points.chunks(BLOCK).map(block).collect(), weights, rank_error, space }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.rank_error == 0.0
+    }
+
+    /// Gives a parameter that has no axis another value.
+    pub fn set(&mut self, parameter: usize, value: f64) {
+        self.blocks.iter_mut().for_each(|nodes| nodes.theta[parameter][..nodes.len].fill(value));
+    }
+
+    /// One design's utility at every node, as [`utility`] gives it.
+    pub fn utility(&self, integrand: &mut Integrand, design: usize, trust_flaws: bool) -> Vec<f64> {
+        let block = |nodes| utility(integrand, design, &self.space, nodes, trust_flaws);
+        self.blocks.iter().flat_map(block).collect()
+    }
+
+    pub fn utilities(&self, integrand: &mut Integrand, trust_flaws: bool) -> Vec<Vec<f64>> {
+        let designs = 0..integrand.records.len();
+        designs.map(|design| self.utility(integrand, design, trust_flaws)).collect()
+    }
+}
+
 /// Points as normal scores, with weights that sum to 1. They are the atoms themselves if the prior
-/// is discrete and has at most `count`. The axis `held`, if any, is left at 0.
-pub fn points(space: &Space, held: Option<usize>, count: usize) -> Vec<(Vec<f64>, f64)> {
-    let free: Vec<usize> = (0..space.axes.len()).filter(|axis| Some(*axis) != held).collect();
+/// is discrete and has at most `count`.
+pub fn points(space: &Space, count: usize) -> Vec<(Vec<f64>, f64)> {
+    let free: Vec<usize> = (0..space.axes.len()).collect();
     let atoms = |axis: &usize| match &space.axes[*axis] {
         Axis::Atoms(atoms) => Some((*axis, atoms)),
         Axis::Continuous { .. } => None,
@@ -59,44 +108,28 @@ pub fn points(space: &Space, held: Option<usize>, count: usize) -> Vec<(Vec<f64>
     points
 }
 
-/// Each design's utility at some nodes: −∞ where singular, and NaN where undefined.
-pub struct Utilities(pub Vec<Vec<f64>>);
-
-impl Utilities {
-    pub fn new(designs: usize) -> Self {
-        Self(vec![Vec::new(); designs])
-    }
-
-    /// With `trust_flaws`, a node that seems singular is not looked into, which can take thousands of
-    /// times as long.
-    pub fn extend(
-        &mut self,
-        integrand: &mut Integrand,
-        space: &Space,
-        nodes: &Nodes,
-        trust_flaws: bool,
-    ) {
-        debug_assert!(nodes.len <= BLOCK);
-        for (design, utilities) in self.0.iter_mut().enumerate() {
-            let trust_flaws = trust_flaws || integrand.care(design).trust_flaws;
-            let care = Care { allowed: 1e-4, trust_flaws, weights: &[] };
-            let values =
-                integrand.evaluator.evaluate(design, space, nodes, &Default::default(), care);
-            utilities.extend((0..nodes.len).map(|lane| match values.status[lane] {
-                Status::Regular => values.utility[lane].clamp(-1e300, 1e300),
-                Status::Lost | Status::Singular => f64::NEG_INFINITY,
-                Status::Undefined => f64::NAN,
-            }));
-        }
-    }
+/// A design's utility at some nodes: −∞ where singular, and NaN where undefined. With `trust_flaws`,
+/// a node that seems singular is not looked into, which can take thousands of times as long.
+pub fn utility(
+    integrand: &mut Integrand,
+    design: usize,
+    space: &Space,
+    nodes: &Nodes,
+    trust_flaws: bool,
+) -> Vec<f64> {
+    let trust_flaws = trust_flaws || integrand.care(design).trust_flaws;
+    let care = Care { allowed: 1e-4, trust_flaws, weights: &[] };
+    let values = integrand.evaluator.evaluate(design, space, nodes, &Default::default(), care);
+    let utility = |lane: usize| match values.status[lane] {
+        Status::Regular => values.utility[lane].clamp(-1e300, 1e300),
+        Status::Lost => LOST,
+        Status::Singular => f64::NEG_INFINITY,
+        Status::Undefined => f64::NAN,
+    };
+    (0..nodes.len).map(utility).collect()
 }
 
-/// Weighted quantiles, at ascending probabilities. NaN counts as the worst value.
-pub fn quantiles(values: &[f64], weights: &[f64], probabilities: &[f64]) -> Vec<f64> {
-    Sorted::new(values).quantiles(weights, probabilities)
-}
-
-/// Values in order, for quantiles under several sets of weights.
+/// Values in order, for quantiles under several sets of weights. NaN counts as the lowest.
 pub struct Sorted {
     values: Vec<f64>,
     order: Vec<usize>,
@@ -109,6 +142,20 @@ impl Sorted {
         Self { order: ascending(&values), values }
     }
 
+    /// The quantiles of a sample's values, each with as much error as its rank may have.
+    pub fn estimates(&self, sample: &Sample, probabilities: &[f64]) -> Vec<Estimate> {
+        let [below, at, above] = [-1.0, 0.0, 1.0].map(|side| {
+            let moved = |p: &f64| p + side * sample.rank_error * 2.0 * (p * (1.0 - p)).sqrt();
+            self.quantiles(&sample.weights, &probabilities.iter().map(moved).collect::<Vec<_>>())
+        });
+        let estimate = |k: usize| {
+            let error = (above[k] - at[k]).max(at[k] - below[k]);
+            Estimate { value: at[k], error: if above[k] == below[k] { 0.0 } else { error } }
+        };
+        (0..at.len()).map(estimate).collect()
+    }
+
+    /// At ascending probabilities.
     pub fn quantiles(&self, weights: &[f64], probabilities: &[f64]) -> Vec<f64> {
         let Self { values, order } = self;
         let (total, mut mass, mut rank) = (weights.iter().sum::<f64>(), weights[order[0]], 0);

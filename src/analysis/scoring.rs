@@ -125,7 +125,8 @@ impl Scoring {
     /// Plans the next round, or settles.
     pub fn plan(&mut self) {
         let held = (0..self.latest.len()).filter(|it| self.integrator.current().holds(*it));
-        let scores = held.flat_map(|design| (0..self.latest[design].len()).map(move |k| (design, k)));
+        let scores =
+            held.flat_map(|design| (0..self.latest[design].len()).map(move |k| (design, k)));
         let goals = scores.filter_map(|(design, average)| self.goal(design, average)).collect();
         let is_planned = self.integrator.refine(goals);
         // Leaving a design behind copies the attempt.
@@ -141,7 +142,10 @@ impl Scoring {
             Some(estimate) => estimate.error > FAR_SHORT * self.integrator.tolerance * paired.scale,
             None => paired.doubt.is_some_and(Doubt::is_open),
         };
-        if !is_planned && self.integrator.has_rival() && self.latest.iter().flatten().any(falls_short) {
+        if !is_planned
+            && self.integrator.has_rival()
+            && self.latest.iter().flatten().any(falls_short)
+        {
             self.earlier.clone_from(&self.latest);
             self.integrator.call_rival();
         } else {
@@ -156,8 +160,9 @@ impl Scoring {
         let tolerance = integrator.tolerance * paired.scale.min(value.abs().max(1.0));
         let bound = (error > tolerance).then(|| integrator.bound(paired.attempt, &paired.of))?;
         let floor = paired.rounding + bound.floor;
-        // With Sobol points, the error falls about as fast as the nodes grow.
-        let final_error = error / (integrator.affordable(design) / integrator.current().count() + 1) as f64;
+        // The scatter of Sobol points falls about as fast as their number grows.
+        let growth = integrator.affordable(design) / integrator.current().count() + 1;
+        let final_error = (error - bound.beyond) / growth as f64;
         let is_promising = match self.earlier[design].get(average) {
             // The edge of a cut is a cliff, which quadrature would spend all its work on.
             None => {
@@ -168,10 +173,11 @@ impl Scoring {
                 *known > FAR_SHORT * tolerance && final_error < IMPROVEMENT * known
             }
             Some(earlier) => {
- earlier.doubt.is_some_and(Doubt::is_open) && final_error < USEFUL * paired.scale }
+                earlier.doubt.is_some_and(Doubt::is_open) && final_error < USEFUL * paired.scale
+            }
         };
         // A hopeless goal must not take all the work from the others.
-        (is_promising && error > 2.0 * floor).then(|| Goal {
+        (is_promising && error > 1.5 * floor).then(|| Goal {
             design,
             of: paired.of.clone(),
             tolerance: tolerance.max(floor).max(error / 1e3),
@@ -208,7 +214,8 @@ impl Scoring {
         }
         // A rule that has both designs on the same nodes bounds its own difference, and so this one.
         let paired_error = |attempt: usize| {
-            let shift = |it: &Paired| it.of.of(&self.means[it.attempt]) - it.of.of(&self.means[attempt]);
+            let shift =
+                |it: &Paired| it.of.of(&self.means[it.attempt]) - it.of.of(&self.means[attempt]);
             self.integrator.bound(attempt, &a.of.minus(&b.of)).error
                 + (shift(a) - shift(b)).abs()
                 + (a.rounding + b.rounding)

@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::{
     Criterion,
-    elimination::{Row, eliminate, identity, root},
+    elimination::{Row, divide, eliminate, identity, root},
 };
 use crate::{
     formula::Violation,
@@ -174,28 +174,34 @@ impl Criterion {
         precision: &Precision,
     ) -> Assessment {
         let order = targets.len();
-        let m = eliminate(rows, targets.clone(), self.parameters, precision);
+        let m = eliminate(rows.clone(), targets.clone(), self.parameters, precision);
         if !m.inestimable.is_empty() {
             return Assessment::flawed(Flaw::Singular { doubtful: m.doubtful }, precision);
         }
-        let v = eliminate(m.covariance.clone(), identity(order), order, precision);
-        if v.rank < order {
-            // If the targets' own gradients are independent, one vast variance has hidden the rest.
-            let g = eliminate(targets, Vec::new(), self.parameters, precision);
+        let g = eliminate(targets.clone(), Vec::new(), self.parameters, precision);
+        if g.rank < order {
             let cause = "a target is constant, or follows from the other targets";
-            let flaw = match g.rank < order {
-                true => Flaw::Undefined(Violation { cause, point: None, doubtful: g.doubtful }),
-                false => Flaw::Singular { doubtful: true },
-            };
-            return Assessment::flawed(flaw, precision);
+            let violation = Violation { cause, point: None, doubtful: g.doubtful };
+            return Assessment::flawed(Flaw::Undefined(violation), precision);
         }
+        // In the targets' covariance, one vast variance can hide the rest. A full set of targets is
+        // only a change of parameters, which has no need of that.
+        let (ln_determinant, error, rows) = if order == self.parameters {
+            (m.ln_determinant - g.ln_determinant, g.error, divide(rows, targets, precision))
+        } else {
+            let v = eliminate(m.covariance.clone(), identity(order), order, precision);
+            if v.rank < order {
+                return Assessment::flawed(Flaw::Singular { doubtful: true }, precision);
+            }
+            (-v.ln_determinant, v.error, v.covariance)
+        };
         let utility = Ok(match self.kind {
-            CriterionKind::D => -v.ln_determinant,
-            CriterionKind::Trace => sum_of_squares(&v.covariance),
+            CriterionKind::D => ln_determinant,
+            CriterionKind::Trace => sum_of_squares(&rows),
             CriterionKind::A | CriterionKind::E => self.of_covariance(&m.covariance),
         });
-        let (error, fingerprint) = (m.error + v.error, v.ln_determinant);
-        Assessment { fingerprint, ..Assessment::new(utility, error, v.covariance, precision) }
+        let assessment = Assessment::new(utility, m.error + error, rows, precision);
+        Assessment { fingerprint: ln_determinant, ..assessment }
     }
 
     /// A or E, from rows whose outer products sum to I⁻¹.

@@ -133,6 +133,27 @@ fn plainest(rows: &[Row], largest: usize, column: usize, others: &[usize]) -> (u
     (best.0, (top / rows[best.0][column].size).narrow())
 }
 
+/// `rows` times the inverse of the square matrix `by`, which has full rank. Gauss and Jordan's steps
+/// are taken on the columns, so no column's scale can swamp another's.
+pub fn divide(mut rows: Vec<Row>, mut by: Vec<Row>, precision: &Precision) -> Vec<Row> {
+    let (mut open, mut pivots): (Vec<usize>, Vec<usize>) = ((0..by.len()).collect(), Vec::new());
+    for k in 0..by.len() {
+        let pivot = by[k].clone();
+        let size = |j: &usize| if pivot[*j].is_noise() { f64::MIN } else { pivot[*j].size.ln() };
+        let place = (0..open.len()).max_by(|a, b| size(&open[*a]).total_cmp(&size(&open[*b])));
+        let column = open.swap_remove(place.expect("there is a column for each row"));
+        for row in rows.iter_mut().chain(&mut by[k + 1..]) {
+            let multiplier = row[column].over(&pivot[column], precision);
+            for (entry, factor) in row.iter_mut().zip(&pivot) {
+                entry.reduce(&multiplier, factor, precision);
+            }
+            row[column] = multiplier;
+        }
+        pivots.push(column);
+    }
+    rows.iter().map(|row| pivots.iter().map(|j| row[*j].clone()).collect()).collect()
+}
+
 /// Rows whose outer products sum to a symmetric matrix, by Cholesky with pivoting.
 pub struct Root {
     pub rows: Vec<Row>,

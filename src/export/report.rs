@@ -179,10 +179,12 @@ fn curves(html: &mut Html, scenario: &Scenario, Findings { comparison, panels, .
         return;
     }
     html.text("h2", &format!("The {quantity} across the prior"));
-    let key = format!(
-        "Level lines: expected {quantity}, and dashed, at expected information. Bands: 10–90%."
-    );
     for panel in panels {
+        let dots = if panel.is_settled() { "" } else { " Dotted parts have not settled." };
+        let key = format!(
+            "Solid level lines show the expected {quantity}, and dashed ones the score at expected information. \
+             Bands show the 10–90% range as the other parameters vary.{dots}"
+        );
         let curves = Curves { scenario, comparison, panel };
         let title = format!("The {quantity} against {}", curves.parameter().name);
         html.figure([&title, &key], &|size| Some(curves.draw(size, curves.range(None), None)));

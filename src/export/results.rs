@@ -49,19 +49,28 @@ pub fn scores(scenario: &Scenario, comparison: &Comparison) -> String {
 }
 
 pub fn curves(scenario: &Scenario, panels: &[Panel]) -> String {
-    let heading =
-        ["parameter", "value", "prior", "design", quantity(scenario), "band_10", "band_90"];
+    let heading = [
+        "parameter",
+        "value",
+        "prior",
+        "design",
+        quantity(scenario),
+        "band_10",
+        "band_90",
+        "error",
+    ];
     let mut rows = Vec::new();
     for panel in panels {
         for (design, curve) in scenario.designs.iter().zip(&panel.curves) {
             for ((x, prior), point) in panel.x.iter().zip(&panel.prior).zip(curve) {
-                let (mean, band) = match *point {
-                    CurvePoint::Finite { mean, band } => (mean, band),
-                    CurvePoint::Singular => (f64::NEG_INFINITY, None),
-                    CurvePoint::Undefined => (f64::NAN, None),
+                let (mean, error, band) = match *point {
+                    CurvePoint::Finite { error: None, .. } => (None, None, None),
+                    CurvePoint::Finite { mean, error, band } => (Some(mean), error, band),
+                    CurvePoint::Singular => (Some(f64::NEG_INFINITY), None, None),
+                    CurvePoint::Undefined => (Some(f64::NAN), None, None),
                 };
                 let end = |k: usize| {
-                    band.map(|band| shown(scenario, band[k ^ usize::from(scenario.is_loss())]))
+                    band.map(|band| shown(scenario, band.ends[k ^ usize::from(scenario.is_loss())]))
                 };
                 rows.push(vec![
                     scenario.parameters[panel.parameter].name.as_str().into(),
@@ -73,9 +82,10 @@ pub fn curves(scenario: &Scenario, panels: &[Panel]) -> String {
                         *prior
                     }),
                     design.name.as_str().into(),
-                    Cell::Number(shown(scenario, mean)),
+                    Cell::maybe(mean.map(|mean| shown(scenario, mean))),
                     Cell::maybe(end(0)),
                     Cell::maybe(end(1)),
+                    Cell::maybe(error),
                 ]);
             }
         }

@@ -149,8 +149,9 @@ impl Cubature {
                 error = error.max(parent.read(index, of, &self.heights).error / 16.0);
             }
             let tail = |side: usize| {
-                let is_barred =
-                    |(signal, _): &(usize, f64)| span.barred[side] >> (signal / self.stride) & 1 == 1;
+                let is_barred = |(signal, _): &(usize, f64)| {
+                    span.barred[side] >> (signal / self.stride) & 1 == 1
+                };
                 let can_extend =
                     span.reach[side].is_some_and(|z| z < FURTHEST) && !of.0.iter().any(is_barred);
                 let remedy = if can_extend { Move::Extend(side) } else { Move::Barred };
@@ -184,7 +185,9 @@ impl Cubature {
                         .map(|(span, remedy, error)| (span, remedy, error / goal.tolerance))
                 });
                 let mut moves: Vec<_> = weighed
-                    .filter(|(_, remedy, error)| !matches!(remedy, Move::Stuck | Move::Barred) && *error > 0.0)
+                    .filter(|(_, remedy, error)| {
+                        !matches!(remedy, Move::Stuck | Move::Barred) && *error > 0.0
+                    })
                     .collect();
                 sort_by(&mut moves, |(.., error)| -error);
                 (!moves.is_empty()).then_some((index, moves))

@@ -17,7 +17,7 @@ use crate::{
 const SCRAMBLE: usize = 1 << 16;
 
 /// How many times too far out widened draws fall. At this, one in a hundred is near the horizon.
-const WIDENING: f64 = 1.5;
+pub const WIDENING: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Sampler {

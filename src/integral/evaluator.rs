@@ -7,7 +7,10 @@ use crate::{
     criterion::{Assessment, Basis, Factoriser, Flaw},
     formula::Registers,
     model::{Information, Source, packed},
-    number::{Wide, column::{BLOCK, Column, any, sweep, update}},
+    number::{
+        Wide,
+        column::{BLOCK, Column, any, sweep, update},
+    },
     prior::{Nodes, Space},
     problem::Problem,
     scenario::CriterionKind,
@@ -134,9 +137,8 @@ impl Evaluator {
         let has_doubts =
             any(&error[..nodes.len], |error| error.is_nan() | error.above(care.allowed));
         for lane in (0..if has_doubts { nodes.len } else { 0 }).filter(is_in_doubt) {
-            let is_weightless =
-                matches!(kind, Some(CriterionKind::D | CriterionKind::E))
-&& care.weights.get(lane).is_some_and(|weight| *weight < WEIGHTLESS);
+            let is_weightless = matches!(kind, Some(CriterionKind::D | CriterionKind::E))
+                && care.weights.get(lane).is_some_and(|weight| *weight < WEIGHTLESS);
             // Asking for no error at all brings in the digits that a change of basis will use up.
             let gain = treatment.basis.as_ref().map_or(0.0, |basis| basis.gain);
             let allowed =
@@ -150,9 +152,10 @@ impl Evaluator {
             // Where a design is too nearly singular to score, its smallest eigenvalue is as good as 0.
             let vanishes = lost && kind == Some(CriterionKind::E);
             let utility = assessment.utility.ok().filter(|_| !vanishes).unwrap_or(0.0);
+            let is_vast = kind == Some(CriterionKind::D) && utility.abs() > Wide::VAST;
             values.status[lane] = match assessment.utility {
                 _ if vanishes => Status::Regular,
-                _ if lost => Status::Lost,
+                _ if lost || is_vast => Status::Lost,
                 Ok(_) => Status::Regular,
                 Err(Flaw::Singular { .. }) => Status::Singular,
                 Err(Flaw::Undefined(_)) => Status::Undefined,
@@ -162,7 +165,7 @@ impl Evaluator {
             values.rounding[lane] = match self.problem.is_direct() {
                 _ if assessment.utility.is_err() => 0.0,
                 true => assessment.error * utility.abs().max(1.0),
-                _ if kind == Some(CriterionKind::D) && utility.abs() > Wide::VAST => utility.abs(),
+                _ if is_vast => utility.abs(),
                 false => criterion.uncertainty(utility, assessment.error),
             };
             let information = assessment.information(criterion.order(), treatment.basis.as_ref());

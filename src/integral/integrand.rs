@@ -4,7 +4,9 @@ use std::{ops::Range, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ALL, Care, Designs, Evaluator, Ledger, Status, Tally, evaluator::Treatment, scrambled_sobol};
+use super::{
+    ALL, Care, Designs, Evaluator, Ledger, Status, Tally, evaluator::Treatment, scrambled_sobol,
+};
 use crate::{
     criterion::{Basis, conditioning},
     model::{Source, packed},
@@ -35,6 +37,10 @@ impl Record {
         self.treatment.basis.as_ref()
     }
 
+    pub(super) fn forgo_basis(&mut self) {
+        self.trouble.forgoes_basis |= self.treatment.basis.take().is_some();
+    }
+
     pub fn is_troubled(&self) -> bool {
         !self.trouble.singular.is_empty() || !self.trouble.undefined.is_empty()
     }
@@ -51,6 +57,8 @@ pub struct Trouble {
     /// Whether the utility, and whether the information, is left out beyond the horizon. That is
     /// done where it diverges only when several parameters are extreme together.
     pub is_cut: [bool; 2],
+    /// The information has no average, so it is not worth the digits that its basis would take.
+    pub forgoes_basis: bool,
     /// Counted only until there are enough to trust.
     flaws: usize,
 }
@@ -59,7 +67,10 @@ pub struct Trouble {
 #[derive(Clone, Copy)]
 pub enum Role<'a> {
     /// With each node's squared distance into the tails.
-    Weighted { weights: &'a [f64], depth: &'a [f64] },
+    Weighted {
+        weights: &'a [f64],
+        depth: &'a [f64],
+    },
     Draws,
     Probes,
 }
@@ -92,12 +103,13 @@ impl Integrand {
 
     /// The utilities alone, under the prior given one parameter. What the `whole` prior's integrand
     /// leaves out is left out here too.
-    pub fn conditional(whole: &Self, space: Space, allowed: f64) -> Self {
-        let (problem, exhaustive) = (whole.evaluator.problem.clone(), space.dimension() == 0);
+    pub fn conditional(whole: &Self, space: Space, allowed: f64, exhaustive: bool) -> Self {
+        let problem = whole.evaluator.problem.clone();
         let mut integrand = Self::unprepared(problem, space, allowed, exhaustive, 1);
         for (record, whole) in integrand.records.iter_mut().zip(&whole.records) {
-            (record.reference, record.trouble.is_cut) =
-                (whole.reference, [whole.trouble.is_cut[0]; 2]);
+            let Trouble { is_cut: [is_cut, _], flaws, .. } = whole.trouble;
+            record.trouble = Trouble { is_cut: [is_cut; 2], flaws, ..Trouble::default() };
+            record.reference = whole.reference;
         }
         integrand
     }
@@ -166,6 +178,9 @@ impl Integrand {
     pub(super) fn assume(&mut self, troubles: &[Trouble]) {
         for (record, trouble) in self.records.iter_mut().zip(troubles) {
             record.trouble.clone_from(trouble);
+            if trouble.forgoes_basis {
+                record.forgo_basis();
+            }
             record.treatment.information_only = !trouble.singular.is_empty() && !self.exhaustive;
         }
     }

@@ -48,6 +48,8 @@ pub struct Integrator {
     pub tolerance: f64,
     /// The last is the one in progress.
     pub attempts: Vec<Attempt>,
+    /// Those that each rule starts with.
+    designs: Designs,
     /// The total nodes, if they are prescribed.
     nodes: Option<usize>,
     allowance: f64,
@@ -86,6 +88,7 @@ impl Integrator {
             survey: survey.into(),
             tolerance: if nodes.is_some() { 1e-12 } else { tolerance.max(1e-12) },
             attempts: Vec::new(),
+            designs: ALL,
             nodes,
             allowance: ALLOWANCE * share * more_work,
             is_automatic,
@@ -96,14 +99,19 @@ impl Integrator {
         integrator
     }
 
-    /// For the utilities under the prior given one parameter, to the few digits of a picture.
-    pub fn conditional(&self, space: Space, work: u64) -> Self {
-        const ORDER: usize = 12;
-        let rule = rule(Method::Auto, &space, Cubature::first_order(&space, None), 2);
+    /// For some designs' utilities under the prior given one parameter, to the few digits of a picture.
+    pub fn conditional(&self, space: Space, designs: Designs, work: u64) -> Self {
+        let order: usize = if space.dimension() == 1 { 17 } else { 12 };
+        let first =
+            order.saturating_pow(space.dimension() as u32).saturating_mul(space.combinations());
+        let is_affordable =
+            (first as u64).saturating_mul(self.integrand.cost()) < work.max(1 << 25);
+        let rule = if is_affordable { rule(Method::Auto, &space, order, 2) } else { Rule::Sobol };
         let mut integrator = Self {
-            integrand: Integrand::conditional(&self.integrand, space, 1e-5),
+            integrand: Integrand::conditional(&self.integrand, space, 1e-5, rule == Rule::ExactSum),
             survey: self.survey.inherited().into(),
             attempts: Vec::new(),
+            designs,
             nodes: None,
             is_automatic: true,
             round: None,
@@ -111,13 +119,14 @@ impl Integrator {
             ..*self
         };
         integrator.limit(work);
-        integrator.begin(rule, ORDER, 1);
+        integrator.begin(rule, order, 1);
         integrator
     }
 
     /// Starts an attempt. `order` and `pieces` are for quadrature.
     fn begin(&mut self, rule: Rule, order: usize, pieces: usize) {
-        let (integrand, is_narrow) = (&self.integrand, self.integrand.space.dimension() <= MOST_AXES);
+        let (integrand, is_narrow) =
+            (&self.integrand, self.integrand.space.dimension() <= MOST_AXES);
         let sampling = |sampler: Sampler| {
             let (seed, most) = (integrand.evaluator.problem.plan.seed, self.nodes);
             Scheme::Sampling(Sampling::new(integrand, sampler, seed, most.unwrap_or(usize::MAX)))
@@ -131,7 +140,7 @@ impl Integrator {
             Rule::MonteCarlo => sampling(Sampler::Random),
         };
         let spent = vec![0.0; integrand.records.len()];
-        self.attempts.push(Attempt { scheme, rule, designs: ALL, spent });
+        self.attempts.push(Attempt { scheme, rule, designs: self.designs, spent });
     }
 
     /// Allows each rule only this much work in all, though its first round is always finished.
@@ -157,10 +166,15 @@ impl Integrator {
     pub fn advance(&mut self) -> bool {
         let attempt = self.attempts.last_mut().expect("there is a first attempt");
         let round = self.round.get_or_insert_with(|| {
-            let held = attempt.spent.iter().enumerate().filter(|(design, _)| attempt.holds(*design));
+            let held =
+                attempt.spent.iter().enumerate().filter(|(design, _)| attempt.holds(*design));
             let spent = held.map(|(_, spent)| *spent as u64).sum::<u64>();
             let per_node = spent.checked_div(attempt.count() as u64).unwrap_or(0);
-            Round::new(attempt.pending(), per_node.max(self.integrand.cost()), self.scenario.clone())
+            Round::new(
+                attempt.pending(),
+                per_node.max(self.integrand.cost()),
+                self.scenario.clone(),
+            )
         });
         if let Some((index, sums)) = round.advance(&mut self.integrand) {
             attempt.accept(index, sums, &self.integrand);
@@ -187,16 +201,21 @@ impl Integrator {
             let held: Vec<usize> = designs.clone().filter(|it| attempt.holds(*it)).collect();
             let most = held.iter().map(|design| affordable[*design]).min().unwrap_or(0);
             let count = attempt.count();
-            let is_planned = match (&mut attempt.scheme, self.nodes.map(|it| it.saturating_sub(count))) {
-                (Scheme::Cubature(cubature), left) => cubature.refine(&goals, left.unwrap_or(most)),
-                (Scheme::Sampling(sampling), Some(left)) => sampling.refine(left),
-                // Sobol points are only balanced in powers of two.
-                (Scheme::Sampling(sampling), None) => {
-                    !goals.is_empty() && most >= count && sampling.refine(count)
-                }
-            };
+            let is_planned =
+                match (&mut attempt.scheme, self.nodes.map(|it| it.saturating_sub(count))) {
+                    (Scheme::Cubature(cubature), left) => {
+                        cubature.refine(&goals, left.unwrap_or(most))
+                    }
+                    (Scheme::Sampling(sampling), Some(left)) => sampling.refine(left),
+                    // Sobol points are only balanced in powers of two.
+                    (Scheme::Sampling(sampling), None) => {
+                        !goals.is_empty() && most >= count && sampling.refine(count)
+                    }
+                };
             let richest = goals.iter().map(|goal| affordable[goal.design]).max().unwrap_or(0);
-            let dear = held.into_iter().filter(|design| DEARER * affordable[*design] < richest && richest > count / 4);
+            let dear = held
+                .into_iter()
+                .filter(|design| DEARER * affordable[*design] < richest && richest > count / 4);
             let dear: Designs = dear.map(|design| 1 << design).sum();
             if is_planned || dear == 0 || self.nodes.is_some() {
                 self.attempts.push(attempt);

@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::{
     Bound, Combination, Designs, Integrand, Survey, Tally,
     batch::{Batch, Sequence, Sums},
-    draws::{Draws, Sampler},
+    draws::{Draws, Sampler, WIDENING},
 };
 use crate::{number::normal, prior::TAIL};
 
@@ -80,13 +80,14 @@ impl Sampling {
 
     pub fn bound(&self, of: &Combination, survey: &Survey) -> Bound {
         let scatter = self.scatter(of);
+        let reach = -normal::quantile((1.0 / self.count as f64).min(0.25));
         if self.sampler != Sampler::Widened {
-            let reach = -normal::quantile((1.0 / self.count as f64).min(0.25));
             return Bound { error: scatter + survey.unseen(of, reach), ..Bound::default() };
         }
         let weight: f64 = self.groups.iter().map(|group| group.weight).sum();
-        let beyond = PAST_THE_RIM * (of.of(&self.rim) / weight).abs() + survey.unseen(of, TAIL);
-        Bound { error: scatter + beyond, floor: 0.0, beyond }
+        let (reach, is_there) = (TAIL.min(WIDENING * reach), WIDENING * reach > TAIL);
+        let beyond = PAST_THE_RIM * (of.of(&self.rim) / weight).abs() + survey.unseen(of, reach);
+        Bound { error: scatter + beyond, floor: if is_there { beyond } else { 0.0 }, beyond }
     }
 
     fn scatter(&self, of: &Combination) -> f64 {

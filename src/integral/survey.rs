@@ -94,6 +94,15 @@ impl Survey {
             walker.ray = ray;
             survey.follow(&mut walker);
         }
+        for (design, [_, divergences]) in survey.divergences.iter().enumerate() {
+            // In its basis, the information is near the identity on average.
+            let is_plain = |signals: &Vec<f64>| {
+                signals[integrand.information_signals(design)].iter().any(|x| x.abs() > 1e-6)
+            };
+            if divergences.iter().any(|it| it.last_seen.as_ref().is_none_or(is_plain)) {
+                integrand.records[design].forgo_basis();
+            }
+        }
         survey
     }
 
@@ -125,6 +134,7 @@ impl Survey {
             });
             for signal in 0..2 {
                 let sizes = line.of(design, signal);
+                let level = [walker.integrand.records[design].reference, 0.0][signal];
                 let mut found =
                     |z: f64, near: f64, is_remote: bool, last_seen: Option<Vec<f64>>| {
                         match is_remote {
@@ -139,7 +149,7 @@ impl Survey {
                     };
                 for side in 0..2 {
                     if let Some(Rise { is_remote, last_seen }) =
-                        diverges(&line, &halves[side], &sizes, SLIGHT_ON_AXIS)
+                        diverges(&line, &halves[side], &sizes, SLIGHT_ON_AXIS, level)
                     {
                         found(
                             [-1.0, 1.0][side],
@@ -191,7 +201,8 @@ impl Survey {
         for (design, divergences) in self.divergences.iter_mut().enumerate() {
             for (signal, found) in divergences.iter_mut().enumerate() {
                 let sizes = line.of(design, signal);
-                let Some(Rise { is_remote, last_seen }) = diverges(&line, &all, &sizes, SLIGHT_ON_SLANT)
+                let Some(Rise { is_remote, last_seen }) =
+                    diverges(&line, &all, &sizes, SLIGHT_ON_SLANT, 0.0)
                 else {
                     continue;
                 };
@@ -254,8 +265,14 @@ struct Rise {
     last_seen: Vec<f64>,
 }
 
-/// `tail` has the nodes of a line, outwards.
-fn diverges(line: &Line, tail: &[usize], sizes: &[Option<f64>], slight: f64) -> Option<Rise> {
+/// `tail` has the nodes of a line, outwards. The sizes are departures from `level`.
+fn diverges(
+    line: &Line,
+    tail: &[usize],
+    sizes: &[Option<f64>],
+    slight: f64,
+    level: f64,
+) -> Option<Rise> {
     let distance = |k: usize| line.scores[k].abs();
     let weighted: Vec<(f64, f64)> = tail
         .iter()
@@ -272,8 +289,10 @@ fn diverges(line: &Line, tail: &[usize], sizes: &[Option<f64>], slight: f64) -> 
         true => at(last) > 0.1 * at(last - 1.5),
         false => last > TAIL && (!at(last).is_finite() || at(last) > at(last - 1.5)),
     };
-    let peak =
-        weighted.iter().filter(|(z, _)| *z < 4.0).fold(0.0, |top: f64, (_, size)| top.max(*size));
+    let peak = weighted
+        .iter()
+        .filter(|(z, _)| *z < 4.0)
+        .fold(0.01 * level.abs(), |top: f64, (_, size)| top.max(*size));
     is_rising.then(|| Rise {
         is_remote: weighted.iter().any(|(z, size)| *z > TAIL - 0.01 && *size < slight * peak),
         last_seen: line.signals[end].iter().map(|x| x * normal::density(last)).collect(),

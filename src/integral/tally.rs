@@ -33,10 +33,9 @@ impl Tally {
 
     /// Every sum, in a fixed order.
     pub(super) fn sums(&mut self) -> impl Iterator<Item = &mut f64> {
-        let ledgers = self
-            .ledgers
-            .iter_mut()
-            .flat_map(|Ledger { size, rounding, mass, work }| [size, rounding, work].into_iter().chain(mass));
+        let ledgers = self.ledgers.iter_mut().flat_map(|Ledger { size, rounding, mass, work }| {
+            [size, rounding, work].into_iter().chain(mass)
+        });
         [&mut self.weight].into_iter().chain(&mut self.signals).chain(ledgers)
     }
 

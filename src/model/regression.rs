@@ -62,7 +62,8 @@ impl Response {
                 let scale = graph.chain_over(factor, divisor);
                 scaled(graph, &own, scale)
             });
-            rows = rows.into_iter().zip(shared).map(|(a, b)| graph.add(a, b)).chain(apart).collect();
+            rows =
+                rows.into_iter().zip(shared).map(|(a, b)| graph.add(a, b)).chain(apart).collect();
         }
         rows
     }

@@ -110,13 +110,16 @@ impl Curves<'_> {
     }
 
     pub(super) fn mean(&self, design: usize, k: usize) -> Option<f64> {
-        let CurvePoint::Finite { mean, .. } = self.panel.curves[design][k] else { return None };
-        Some(shown(self.scenario, mean))
+        Some(shown(self.scenario, self.panel.curves[design][k].mean()?))
+    }
+
+    pub(super) fn is_settled(&self, design: usize, k: usize) -> bool {
+        self.panel.curves[design][k].is_settled()
     }
 
     fn band(&self, design: usize, k: usize) -> Option<[f64; 2]> {
         let CurvePoint::Finite { band, .. } = self.panel.curves[design][k] else { return None };
-        Some(band.filter(|_| self.supported(k))?.map(|y| shown(self.scenario, y)))
+        Some(band.filter(|_| self.supported(k))?.ends.map(|y| shown(self.scenario, y)))
     }
 
     /// The expected utility, then the score at expected information.
@@ -204,7 +207,7 @@ impl Curves<'_> {
     }
 
     fn draw_band(&self, drawing: &mut Drawing, frame: &Frame, d: usize) {
-        for (_, run) in self.runs(|k| self.band(d, k).map(drop)) {
+        for (is_settled, run) in self.runs(|k| self.band(d, k).map(|_| self.is_settled(d, k))) {
             let edges = run
                 .into_iter()
                 .filter_map(|k| Some(self.band(d, k)?.map(|y| frame.within((self.panel.x[k], y)))));
@@ -216,30 +219,41 @@ impl Curves<'_> {
                 let (lower, upper): (Vec<_>, Vec<_>) = edges.map(|[low, high]| (low, high)).unzip();
                 let outline = lower.into_iter().chain(upper.into_iter().rev()).collect();
                 // Many bands together must not hide the curves.
-                let opacity = 0.24 / self.designs().len().max(2) as f64;
+                let opacity =
+                    if is_settled { 0.24 } else { 0.12 } / self.designs().len().max(2) as f64;
                 drawing.shape(outline, Ink::Design(d), opacity, Paint::Fill);
             }
         }
     }
 
-    /// Bold where the prior gives it weight, and faint elsewhere.
+    /// Bold where the prior gives it weight, faint elsewhere, and dotted until it has settled.
     fn draw_curve(&self, drawing: &mut Drawing, frame: &Frame, d: usize) {
         let point = |k: usize| Some((self.panel.x[k], self.mean(d, k)?));
         if self.panel.discrete {
             for k in self.samples() {
                 if let Some(point) = point(k).filter(|(_, y)| frame.holds(*y)) {
-                    drawing.marker(d, frame.at(point), 2.0 + 8.0 * self.panel.prior[k].sqrt());
+                    let (at, radius) = (frame.at(point), 2.0 + 8.0 * self.panel.prior[k].sqrt());
+                    match self.is_settled(d, k) {
+                        true => drawing.marker(d, at, radius),
+                        false => drawing.ring(d, at, radius, Ink::Design(d)),
+                    }
                 }
             }
         } else {
-            frame.line(drawing, self.samples().map(point), Ink::Design(d), 0.25);
-            let supported = self.samples().map(|k| point(k).filter(|_| self.supported(k)));
+            let settled = |k: usize| point(k).filter(|_| self.is_settled(d, k));
+            frame.line(drawing, self.samples().map(settled), Ink::Design(d), 0.25);
+            let supported = self.samples().map(|k| settled(k).filter(|_| self.supported(k)));
             frame.line(drawing, supported, Ink::Design(d), 1.0);
+            let sketched = self.samples().filter(|k| !self.is_settled(d, *k)).filter_map(point);
+            for at in sketched.filter(|(_, y)| frame.holds(*y)).map(|point| frame.at(point)) {
+                drawing.shape(super::marker(0, at, 1.4), Ink::Design(d), 0.8, Paint::Fill);
+            }
         }
     }
 
     fn cell(&self, design: usize, k: usize) -> Cell {
         match self.panel.curves[design][k] {
+            CurvePoint::Finite { error: None, .. } => Cell::Words("not settled".into()),
             CurvePoint::Finite { mean, .. } => shown(self.scenario, mean).into(),
             CurvePoint::Singular => Cell::Words("singular".into()),
             CurvePoint::Undefined => Cell::Words("undefined".into()),
@@ -258,7 +272,10 @@ impl Curves<'_> {
         for d in self.designs() {
             let name = &self.scenario.designs[d].name;
             table.column(name, self.samples().map(|k| self.cell(d, k)));
-            let bands = || self.samples().map(|k| self.band(d, k).and_then(extent));
+            let bands = || {
+                self.samples()
+                    .map(|k| self.band(d, k).filter(|_| self.is_settled(d, k)).and_then(extent))
+            };
             if bands().any(|band| band.is_some()) {
                 table.column(&format!("{name}, 10%"), bands().map(|it| it.map(|[low, _]| low)));
                 table.column(&format!("{name}, 90%"), bands().map(|it| it.map(|[_, high]| high)));

@@ -31,7 +31,8 @@ impl Curves<'_> {
                 continue;
             };
             let point = |k: usize| {
-                Some((panel.x[k], self.mean(own, k)?)).filter(|_| visible(&k) && self.supported(k))
+                Some((panel.x[k], self.mean(own, k)?))
+                    .filter(|_| visible(&k) && self.supported(k) && self.is_settled(own, k))
             };
             if panel.discrete {
                 for (x, y) in self.samples().filter_map(point).filter(|(_, y)| frame.holds(*y)) {

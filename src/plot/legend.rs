@@ -7,6 +7,7 @@ use super::{Drawing, Ink, Point, marker};
 pub enum Key {
     Solid,
     Dashed,
+    Dotted,
     Thin,
     Band,
     Hatch,
@@ -57,6 +58,9 @@ impl Drawing {
         match key {
             Key::Solid => self.shape(line, Ink::Text, 1.0, Paint::Solid(2.0)),
             Key::Dashed => self.shape(line, Ink::Text, 1.0, Paint::Dashed(1.5)),
+            Key::Dotted => [2.0, 10.0, 18.0].into_iter().for_each(|along| {
+                self.shape(marker(0, (x + along, y), 1.4), Ink::Text, 1.0, Paint::Fill)
+            }),
             Key::Thin => self.shape(line, Ink::Text, 0.6, Paint::Solid(1.0)),
             Key::Band => self.rectangle(corners[0], corners[1], Ink::Text, 0.18),
             Key::Hatch => self.hatch(corners[0], corners[1]),

@@ -27,11 +27,15 @@ impl WinnerMap<'_> {
             .map(|d| (Key::Design(d), format!("{:.24} wins", scenario.designs[d].name)))
             .collect();
         keys.extend(outcomes().any(Outcome::is_reversal).then(|| (Key::Hatch, "reversal".into())));
+        keys.extend(
+            outcomes().any(|it| it.unsettled[0]).then(|| (Key::Band, "not settled".into())),
+        );
         keys.push((Key::Ring, "now".into()));
         let mut axes = None;
         let drawing = with_legend(size, &keys, |size| {
             let (mut drawing, frame) = self.frame(size);
             self.paint(&mut drawing, &frame);
+            self.shade_unsettled(&mut drawing, &frame);
             if let Some(at) = now.map(|now| frame.within(now)) {
                 drawing.shape(marker(0, at, 8.0), Ink::Paper, 1.0, Paint::Fill);
                 drawing.ring(0, at, 6.0, Ink::Text);
@@ -73,9 +77,27 @@ impl WinnerMap<'_> {
         });
         Table::grid([(titles[0], &across), (titles[1], &up)], &|column, row| {
             let outcome = &self.map.outcomes[row][column];
-            let name = outcome.winners[0].map_or("none", |d| &self.scenario.designs[d].name);
+            let name = outcome.winners[0]
+                .map_or(if outcome.unsettled[0] { "not settled" } else { "none" }, |d| {
+                    &self.scenario.designs[d].name
+                });
             [name, if outcome.is_reversal() { " (reversal)" } else { "" }].concat().into()
         })
+    }
+
+    fn shade_unsettled(&self, drawing: &mut Drawing, frame: &Frame) {
+        let steps = (self.map.outcomes.len() - 1) as f64;
+        let edge = |axis: Axis, step: usize, side: f64| {
+            let [from, to] = axis.pixels;
+            (from + (to - from) * ((step as f64 + side) / steps).clamp(0.0, 1.0)).round()
+        };
+        for (row, outcomes) in self.map.outcomes.iter().enumerate() {
+            for (column, _) in outcomes.iter().enumerate().filter(|(_, it)| it.unsettled[0]) {
+                let [from, to] =
+                    [-0.5, 0.5].map(|side| (edge(frame.x, column, side), edge(frame.y, row, side)));
+                drawing.rectangle(from, to, Ink::Muted, 0.2);
+            }
+        }
     }
 
     fn paint(&self, drawing: &mut Drawing, frame: &Frame) {

@@ -4,7 +4,7 @@ use super::axis::{extent, padded};
 use super::drawing::{Align, Paint};
 use super::frame::{Frame, Layout};
 use super::{Drawing, Ink, Key, Point, Readout, per_design, quantity, shown, with_legend};
-use crate::analysis::explore::{Outcome, Sweep};
+use crate::analysis::explore::{Outcome, Stretch, Sweep};
 use crate::report::{self, number};
 use crate::scenario::Scenario;
 
@@ -15,10 +15,15 @@ pub fn sweep(size: Point, scenario: &Scenario, sweep: &Sweep, now: Option<f64>) 
         Some((Key::Solid, format!("expected {}", quantity(scenario)))),
         has_both.then(|| (Key::Dashed, "at expected information".into())),
         (!sweep.reversals().is_empty()).then(|| (Key::Hatch, "reversal".into())),
+        unsettled(sweep).next().map(|_| (Key::Band, "not settled".into())),
         Some((Key::Pointer, "now".into())),
     ];
     let keys: Vec<_> = keys.into_iter().flatten().collect();
     with_legend(size, &keys, |size| draw(size, scenario, sweep, now))
+}
+
+fn unsettled(sweep: &Sweep) -> impl Iterator<Item = &Stretch> {
+    sweep.stretches.iter().flatten().filter(|stretch| stretch.unsettled)
 }
 
 fn draw(size: Point, scenario: &Scenario, sweep: &Sweep, now: Option<f64>) -> Drawing {
@@ -46,6 +51,9 @@ fn draw(size: Point, scenario: &Scenario, sweep: &Sweep, now: Option<f64>) -> Dr
     };
     let frame = Frame::draw(&mut drawing, layout);
     let [bottom, top] = frame.y.pixels;
+    for Stretch { from, to, .. } in unsettled(sweep) {
+        drawing.rectangle((frame.x.at(*from), top), (frame.x.at(*to), bottom), Ink::Muted, 0.12);
+    }
     for [from, to] in sweep.reversals() {
         drawing.hatch((frame.x.at(from), top), (frame.x.at(to), bottom));
     }

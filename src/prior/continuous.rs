@@ -70,12 +70,14 @@ impl Continuous {
         };
         match &self.map {
             Map::Affine { offset, slope, log: false } => {
-                // The sum cannot tell apart values that are closer to an edge than this.
-                let step = |edge: f64| {
-                    (f64::EPSILON * offset.abs().max(edge.abs()).clamp(1e-284, 1e308))
-                        .min((high - low) / 4.0)
-                };
-                (offset + slope * x).max(low + step(low)).min(high - step(high))
+                // A sum that rounds to an edge stands for the values that are too close to tell from it.
+                let step =
+                    |edge: f64| (1e-13 * offset.abs().max(edge.abs())).min((high - low) / 4.0);
+                match offset + slope * x {
+                    theta if theta <= low && low.is_finite() => low + step(low),
+                    theta if theta >= high && high.is_finite() => high - step(high),
+                    theta => theta,
+                }
             }
             Map::Affine { offset, slope, log: true } => inside(libm::exp(offset + slope * x)),
             Map::Gamma { shape, rate, table } => {

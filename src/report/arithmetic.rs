@@ -1,6 +1,8 @@
 //! Both calculations, step by step, in MathML. Only numbers and fixed symbols enter the markup.
 
-use super::{estimate, number, percent, score};
+use nalgebra::DMatrix;
+
+use super::{digits, estimate, number, percent, score};
 use crate::{
     analysis::{Comparison, Estimate, Explanation, Matrix, PriorPoint, Score, Working},
     scenario::{CriterionKind, Model, Scenario},
@@ -32,13 +34,17 @@ impl Arithmetic<'_> {
         let shown = |point: &PriorPoint| {
             self.working(point).utility.map(|utility| if loss { 0.0 - utility } else { utility })
         };
+        let value = |point: &PriorPoint| match self.working(point).singular {
+            true => "<mn>−∞</mn>".into(),
+            false => finite(shown(point)),
+        };
         let line = |point: &PriorPoint| {
             let left = if is_direct {
                 symbol.clone()
             } else {
                 self.criterion(&matrix(self.working(point).information.as_ref()))
             };
-            (self.caption(point), equation(&[left, finite(shown(point))]))
+            (self.caption(point), equation(&[left, value(point)]))
         };
         let scored = if is_direct { "Read off the value" } else { "Score the information" };
         let which = if self.explanation.is_exact {
@@ -49,7 +55,7 @@ impl Arithmetic<'_> {
         let total: Option<f64> =
             points.iter().map(|point| Some(point.weight * shown(point)?)).sum();
         let result = final_score(&self.comparison.designs[self.design].expected_utility, loss);
-        let sum = self.weighted_sum(|point| bracketed(finite(shown(point))));
+        let sum = self.weighted_sum(|point| bracketed(value(point)));
         let mut steps = vec![Step {
             words: format!("{scored} at {which}."),
             lines: points.iter().map(line).collect(),
@@ -77,15 +83,22 @@ impl Arithmetic<'_> {
             return Vec::new();
         };
         let average = self.explanation.averaged[self.design].information.as_ref();
-        let written = average.filter(|it| it.len() <= LARGEST_WRITTEN).map(|it| matrix(Some(it)));
+        let written = average.filter(|it| faithful_digits(it).is_some()).map(|it| matrix(Some(it)));
         let symbol = expectation(&identifier("I"));
         let average = written.clone().unwrap_or(symbol.clone());
+        let is_written = |point: &PriorPoint| {
+            self.working(point).information.as_ref().and_then(faithful_digits).is_some()
+        };
         let first = match written {
-            Some(written) if self.explanation.is_exact => step(
-                "Average the information by the same probabilities.",
-                self.weighted_sum(|point| matrix(self.working(point).information.as_ref()))
-                    + &continued(&written),
-            ),
+            Some(written)
+                if self.explanation.is_exact && self.explanation.written.iter().all(is_written) =>
+            {
+                step(
+                    "Average the information by the same probabilities.",
+                    self.weighted_sum(|point| matrix(self.working(point).information.as_ref()))
+                        + &continued(&written),
+                )
+            }
             written => step(
                 "Average the information over the whole prior.",
                 equation(&[[symbol].as_slice(), written.as_slice()].concat()),
@@ -187,14 +200,33 @@ fn bracketed(term: String) -> String {
     }
 }
 
+/// The fewest digits with which a matrix, as printed, still has its determinant. `None` if it is too
+/// large, or too nearly singular, to be written out.
+fn faithful_digits(matrix: &Matrix) -> Option<i32> {
+    let order = Some(matrix.len()).filter(|order| *order <= LARGEST_WRITTEN)?;
+    // On the scale of the diagonal, so that units neither overflow nor matter.
+    let determinant = |count: i32| {
+        let unit = |i: usize| Some(matrix[i][i].sqrt()).filter(|it| *it > 0.0).unwrap_or(1.0);
+        let rounded = |x: f64| format!("{x:.*e}", count as usize - 1).parse().unwrap_or(x);
+        DMatrix::from_fn(order, order, |i, j| rounded(matrix[i][j]) / unit(i) / unit(j))
+            .lu()
+            .determinant()
+    };
+    let exact = determinant(17);
+    (4..=12).find(|count| match determinant(*count) {
+        printed if exact.abs() < 1e-14 => (-1e-15..1e-3).contains(&printed),
+        printed => (printed / exact - 1.0).abs() < 5e-3,
+    })
+}
+
 /// The style sheet draws the brackets, which many systems have no font to stretch.
 fn matrix(matrix: Option<&Matrix>) -> String {
-    let Some(matrix) = matrix.filter(|matrix| matrix.len() <= LARGEST_WRITTEN) else {
+    let Some((matrix, count)) = matrix.zip(matrix.and_then(faithful_digits)) else {
         return identifier("I");
     };
     let entry = |i: usize, j: usize| {
         let is_rounding = matrix[i][j].abs() < 1e-12 * matrix[i][i].sqrt() * matrix[j][j].sqrt();
-        format!("<mn>{}</mn>", number(if is_rounding { 0.0 } else { matrix[i][j] }))
+        format!("<mn>{}</mn>", digits(if is_rounding { 0.0 } else { matrix[i][j] }, count))
     };
     let row = |i: usize| {
         format!(

@@ -17,7 +17,7 @@ pub use verdict::verdict;
 pub use why::why;
 
 use crate::{
-    analysis::{Estimate, Rule, Score, Work},
+    analysis::{Estimate, Rule, Score, Trouble, Work},
     scenario::{CriterionKind, Model, Scenario},
 };
 
@@ -80,6 +80,11 @@ pub fn status(score: &Score) -> Option<String> {
         Score::Undefined { prior_mass } => Some(format!("undefined on {}", share(*prior_mass))),
         Score::Unreliable { reason } => Some(format!("unreliable: {reason}")),
     }
+}
+
+/// A trouble and its fix, where there is no button to offer it on.
+pub fn trouble(Trouble { sentence, fix, .. }: &Trouble) -> String {
+    fix.iter().fold(sentence.clone(), |sentence, fix| format!("{sentence} Fix: {}.", fix.label))
 }
 
 /// An efficiency against the best design, in runs.

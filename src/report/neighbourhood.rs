@@ -1,8 +1,8 @@
 //! Where the winner flips, and how Monte Carlo scatters, in sentences.
 
-use super::{count, list, percent, rough};
+use super::{count, digits, list, percent, rough};
 use crate::{
-    analysis::explore::{Flip, Map, Repeats, Sweep},
+    analysis::explore::{Flip, Map, Repeats, Stretch, Sweep},
     scenario::{Entry, Scenario},
 };
 
@@ -19,8 +19,8 @@ fn measure(scenario: &Scenario, average: usize) -> &'static str {
     }
 }
 
-fn winner(scenario: &Scenario, design: Option<usize>) -> &str {
-    design.map_or("no clear winner", |design| &scenario.designs[design].name)
+fn winner(scenario: &Scenario, design: usize) -> &str {
+    &scenario.designs[design].name
 }
 
 /// Such as "Expected utility flips from B to A at 3.0894".
@@ -37,11 +37,22 @@ pub fn flips(scenario: &Scenario, sweep: &Sweep) -> String {
         let own: Vec<Flip> =
             sweep.flips().into_iter().filter(|flip| flip.average == average).collect();
         sentences.extend(own.iter().map(|it| flip(scenario, it)));
-        if let [only] = stretches[..] {
-            let pick = only.winner.map_or("names no clear winner".into(), |_| {
-                format!("picks {}", winner(scenario, only.winner))
+        let measure = measure(scenario, average);
+        // Where there is no flip to name the winners, they are named with their ranges.
+        let place = |stretch: &Stretch| match stretches.len() {
+            1 => "throughout".into(),
+            _ => format!("from {} to {}", digits(stretch.from, 3), digits(stretch.to, 3)),
+        };
+        for stretch in stretches {
+            let is_named = |design| own.iter().any(|flip| flip.winners.contains(&design));
+            sentences.push(match stretch.winner {
+                Some(design) if is_named(design) => continue,
+                Some(design) => {
+                    format!("{measure} picks {} {}", winner(scenario, design), place(stretch))
+                }
+                None if stretch.unsettled => format!("{measure} is not settled {}", place(stretch)),
+                None => format!("{measure} names no winner {}", place(stretch)),
             });
-            sentences.push(format!("{} {pick} throughout", measure(scenario, average)));
         }
     }
     let reversals: Vec<String> = sweep
@@ -62,23 +73,28 @@ pub fn regions(scenario: &Scenario, map: &Map) -> String {
         |count: usize| format!("{:.0}%", (100.0 * count as f64 / valid.len() as f64).max(1.0));
     let wins = |design: usize| {
         let count = valid.iter().filter(|outcome| outcome.winners[0] == Some(design)).count();
-        (count > 0).then(|| format!("{} wins on {}", winner(scenario, Some(design)), share(count)))
+        (count > 0).then(|| format!("{} wins on {}", winner(scenario, design), share(count)))
     };
     let wins: Vec<String> = (0..scenario.designs.len()).filter_map(wins).collect();
-    match valid.iter().filter(|outcome| outcome.is_reversal()).count() {
-        _ if wins.is_empty() => "No design is a clear winner anywhere on this map.".into(),
+    let unsettled = match valid.iter().filter(|outcome| outcome.unsettled[0]).count() {
+        0 => String::new(),
+        count => format!(" The winner is not settled on {}.", share(count)),
+    };
+    let findings = match valid.iter().filter(|outcome| outcome.is_reversal()).count() {
+        _ if wins.is_empty() => "No clear winner has been found anywhere on this map.".into(),
         0 => format!("Of the priors on this map, {}.", list(&wins)),
         count => format!(
             "Of the priors on this map, {}; the two averages disagree on {}.",
             list(&wins),
             share(count)
         ),
-    }
+    };
+    findings + &unsettled
 }
 
 pub fn repeats(scenario: &Scenario, repeats: &Repeats) -> String {
     let Repeats { shared, separate, draws, .. } = repeats;
-    let [leader, rival] = repeats.designs.map(|design| winner(scenario, Some(design)));
+    let [leader, rival] = repeats.designs.map(|design| winner(scenario, design));
     let trials =
         format!("{} comparisons of {} draws each", count(shared.estimates.len()), count(*draws));
     let outcome = match shared.wrong.zip(separate.wrong) {

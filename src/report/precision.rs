@@ -1,14 +1,20 @@
 //! Standard errors and sample sizes in words and tables.
 
 use super::table::{aligned, printable};
-use super::{count, digits, list, number};
+use super::{count, digits, list, number, percent};
 use crate::study::{Goal, Obstacle, Percentiles, Precision, Quantity};
 
+/// A number of runs that is less certain than this share is called rough.
+const ROUGH: f64 = 0.03;
+
 pub fn caveat(precision: &Precision) -> String {
+    let (fewest, most) = (precision.nodes.iter().min(), precision.nodes.iter().max());
+    let mut counts: Vec<String> = fewest.into_iter().chain(most).map(|it| count(*it)).collect();
+    counts.dedup();
     format!(
         "These are large-sample approximations for independent runs, with each design keeping its \
          proportions. Ranges hold the middle 90% of the prior, judged from {} of its points.",
-        count(precision.nodes)
+        counts.join(" to ")
     )
 }
 
@@ -19,17 +25,10 @@ pub fn obstacle(obstacle: &Obstacle) -> [String; 2] {
         Obstacle::NoRegression => ("a regression model, whose runs can be counted", ""),
         Obstacle::NoDesigns => ("a design", "Add or import one."),
         Obstacle::NoSd => ("the residual SD or CV of one response", ""),
-        Obstacle::Undefined { design, sd_follows_mean } => {
-            let remedy = match sd_follows_mean {
-                true => {
-                    "A CV needs a mean above zero. Remove any point where it is not, such as time 0, or give an SD."
-                }
-                false => "The Support check says where, and why.",
-            };
-            return [
-                format!("There are no standard errors, since the model is undefined for {design}."),
-                remedy.into(),
-            ];
+        Obstacle::Undefined(trouble) => {
+            let headline =
+                "There are no standard errors, since the model is undefined on part of the prior.";
+            return [headline.into(), trouble.sentence.clone()];
         }
     };
     [format!("Standard errors need {need}."), remedy.into()]
@@ -63,18 +62,43 @@ pub fn runs(runs: f64) -> String {
 
 /// The runs that each design needs, fewest first, and then what they are needed for.
 pub fn sentences(goal: &Goal) -> [String; 2] {
-    let designs = goal.scenario.designs.iter().enumerate();
-    let mut needs: Vec<_> = designs.map(|(d, design)| (goal.needed(d), &design.name)).collect();
+    if goal.is_meaningless() {
+        return [
+            format!(
+                "A relative error has no meaning for {}, because its prior puts it at 0.",
+                goal.quantity.name
+            ),
+            "Ask for a standard error in its own units instead.".into(),
+        ];
+    }
+    let mut needs: Vec<_> = (0..goal.scenario.designs.len()).map(|d| (goal.needed(d), d)).collect();
     needs.sort_by(|a, b| a.0.unwrap_or(f64::MAX).total_cmp(&b.0.unwrap_or(f64::MAX)));
-    let clause = |(k, (needed, name)): (usize, (Option<f64>, &String))| match needed {
-        Some(needed) if k == 0 => {
-            format!("{name} needs {} run{}", runs(needed), if needed == 1.0 { "" } else { "s" })
+    let clause = |(k, (needed, d)): (usize, (Option<f64>, usize))| {
+        let name = &goal.scenario.designs[d].name;
+        let Some(needed) = needed else {
+            return format!("{name} cannot get there with any number of runs");
+        };
+        let unit = if k > 0 {
+            ""
+        } else if needed == 1.0 {
+            " run"
+        } else {
+            " runs"
+        };
+        // The runs go as the square of the error.
+        match 2.0 * goal.errors(d).doubt(goal.percent) {
+            doubt if doubt > ROUGH && doubt * needed > 1.0 => {
+                format!(
+                    "{name} needs about {}{unit} (give or take {})",
+                    runs(needed),
+                    percent(doubt)
+                )
+            }
+            _ => format!("{name} needs {}{unit}", runs(needed)),
         }
-        Some(needed) => format!("{name} needs {}", runs(needed)),
-        None => format!("{name} cannot get there with any number of runs"),
     };
-    let clauses: Vec<String> = needs.into_iter().enumerate().take(3).map(clause).collect();
-    let Goal { quantity, relative, percent, .. } = goal;
+    let clauses: Vec<String> = needs.into_iter().enumerate().map(clause).collect();
+    let Goal { quantity, relative, percent: sure, .. } = goal;
     let error = match (relative, &quantity.unit) {
         (true, _) => number(100.0 * goal.error) + "%",
         (_, Some(unit)) => format!("{} {unit}", number(goal.error)),
@@ -83,19 +107,22 @@ pub fn sentences(goal: &Goal) -> [String; 2] {
     [
         list(&clauses) + ".",
         format!(
-            "That is for {} to have a {} of at most {error}, with prior probability {percent}%.",
+            "That is for {} to have a {} of at most {error}, with prior probability {sure}%.",
             quantity.name,
             measure(*relative)
         ),
     ]
 }
 
-/// The median, and the range over the prior.
-pub fn cell(errors: &Percentiles, runs: f64, relative: bool) -> [String; 2] {
-    let [low, median, high] = [5, 50, 95].map(|percent| size(errors.at(percent, runs), relative));
-    match errors.0.is_empty() {
-        true => ["∞".into(), "cannot be estimated".into()],
-        false => [median, format!("{low} to {high}")],
+/// The median, and the range over the prior. `errors` has the absolute and the relative ones.
+pub fn cell(errors: &[Percentiles; 2], runs: f64, relative: bool) -> [String; 2] {
+    let own = &errors[usize::from(relative)];
+    let [low, median, high] = [5, 50, 95].map(|percent| size(own.at(percent, runs), relative));
+    match () {
+        _ if errors[0].0.is_empty() => ["∞".into(), "cannot be estimated".into()],
+        _ if own.0.len() < errors[0].0.len().min(95) => ["–".into(), "has no meaning at 0".into()],
+        _ if own.doubt(50) > ROUGH / 2.0 => [format!("about {median}"), format!("{low} to {high}")],
+        _ => [median, format!("{low} to {high}")],
     }
 }
 
@@ -106,9 +133,8 @@ pub fn rows(goal: &Goal, precision: &Precision) -> Vec<Vec<String>> {
     let mut rows = vec![heading.map(String::from).to_vec()];
     for quantity in &precision.quantities {
         for (d, design) in goal.scenario.designs.iter().enumerate() {
-            let cells = [false, true].map(|relative| {
-                cell(&quantity.errors[d][usize::from(relative)], goal.size(d), relative)
-            });
+            let cells =
+                [false, true].map(|relative| cell(&quantity.errors[d], goal.size(d), relative));
             let labels = [
                 if d == 0 { title(quantity) } else { String::new() },
                 design.name.clone(),

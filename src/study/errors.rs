@@ -7,23 +7,24 @@
 use std::sync::Arc;
 
 use super::{Obstacle, Percentiles, Precision, Quantity};
-use crate::analysis::{Response, sample};
+use crate::analysis::sample::{Sample, Sorted};
+use crate::analysis::{Estimate, Response, Trouble, why_undefined};
 use crate::integral::{Care, Evaluator, Status};
-use crate::number::column::BLOCK;
 use crate::prior::{Nodes, Space};
 use crate::problem::Problem;
-use crate::scenario::edit::Slot;
 use crate::scenario::{
     Criterion, CriterionKind, Design, Family, Formula, Model, Scale, Scenario, Target,
 };
 
-/// The nodes of a first look, and of a second if the work allows.
-const FEW: usize = 256;
-const MANY: usize = 16_384;
+/// The nodes of a first look, of a second, and of a third if the second leaves too much doubt.
+const NODES: [usize; 3] = [256, 16_384, 131_072];
 
-/// The work of a step, and of the second look: a few milliseconds, and a second or two.
+/// The relative error that the percentiles from 5 to 95 should come down to.
+const TOLERANCE: f64 = 0.002;
+
+/// The work of a step, and of one look at one design: a few milliseconds, and a second or two.
 const STEP: u64 = 2_000_000;
-const BUDGET: u64 = 1_500_000_000;
+const BUDGET: u64 = 2_000_000_000;
 
 pub struct Job {
     id: u32,
@@ -38,8 +39,8 @@ impl Job {
     pub fn step(&mut self) -> Response<Result<Precision, Obstacle>> {
         let (finding, last) = match &mut self.survey {
             Ok(survey) => match survey.advance() {
-                Ok(Some(precision)) => (Some(Ok(precision)), !survey.look_closer()),
-                Ok(None) => (None, false),
+                Ok(true) => (Some(Ok(survey.precision.clone())), !survey.look_closer()),
+                Ok(false) => (None, false),
                 Err(obstacle) => (Some(Err(obstacle)), true),
             },
             Err(obstacle) => (Some(Err(obstacle.clone())), true),
@@ -56,22 +57,27 @@ pub fn precision(scenario: &Scenario) -> Result<Precision, Obstacle> {
 
 struct Survey {
     scenario: Scenario,
-    targets: Vec<Target>,
     space: Space,
-    blocks: Vec<Nodes>,
-    weights: Vec<f64>,
-    done: Vec<Quantity>,
-    current: Option<Pass>,
-    work: u64,
+    /// Per quantity: of its variance under each design, and of its own value.
+    evaluators: Vec<[Evaluator; 2]>,
+    precision: Precision,
+    /// Per design, the work of its last look.
+    works: Vec<u64>,
+    /// The designs to look at, last first, each with its nodes.
+    pending: Vec<(usize, usize)>,
+    look: Option<Look>,
 }
 
-/// One quantity, design by design.
-struct Pass {
-    quantity: Quantity,
-    evaluator: Evaluator,
-    values: Vec<f64>,
-    /// The present design's so far.
-    variances: Vec<f64>,
+/// One design's errors over a sample of the prior, a quantity at a time.
+struct Look {
+    design: usize,
+    sample: Sample,
+    quantity: usize,
+    /// The present quantity's so far: its standard errors, and the same relative to it.
+    errors: [Vec<f64>; 2],
+    blocks: usize,
+    /// The quantity cannot be estimated at the centre, so a node that agrees is not looked into.
+    trust_flaws: bool,
 }
 
 impl Survey {
@@ -85,116 +91,123 @@ impl Survey {
             _ if scenario.designs.is_empty() => return Err(Obstacle::NoDesigns),
             _ => {}
         }
+        if let Some(trouble) = why_undefined(&scenario) {
+            return Err(Obstacle::Undefined(trouble));
+        }
         (scenario.scale, scenario.integration) = (Scale::PerRun, Default::default());
-        let targets = quantities(&scenario);
-        let (blocks, weights, done) = Default::default();
-        let mut survey =
-            Self { scenario, targets, space, blocks, weights, done, current: None, work: 0 };
-        survey.place(FEW);
-        Ok(survey)
-    }
-
-    fn place(&mut self, count: usize) {
-        let (points, weights): (Vec<_>, _) =
-            sample::points(&self.space, None, count).into_iter().unzip();
-        let block = |points: &[Vec<f64>]| {
-            let mut nodes = self.space.nodes();
-            self.space.place(&mut nodes, points);
-            nodes
+        let (targets, designs) = (quantities(&scenario), scenario.designs.len());
+        let quantity = |target: &Target| Quantity {
+            name: name(target),
+            unit: target.unit.clone(),
+            errors: vec![Default::default(); designs],
         };
-        (self.blocks, self.weights, self.work) =
-            (points.chunks(BLOCK).map(block).collect(), weights, 0);
+        let quantities = targets.iter().map(quantity).collect();
+        Ok(Self {
+            evaluators: targets.iter().map(|target| evaluators(&scenario, target)).collect(),
+            precision: Precision { quantities, nodes: vec![0; designs] },
+            works: vec![0; designs],
+            pending: (0..designs).rev().map(|design| (design, NODES[0])).collect(),
+            look: None,
+            scenario,
+            space,
+        })
     }
 
-    /// Starts again on more nodes, if there are more and the work allows.
+    /// Plans another look at each design that needs one and can afford it. False if none does.
     fn look_closer(&mut self) -> bool {
-        let (seen, atoms) =
-            (self.weights.len(), (self.space.dimension() == 0).then(|| self.space.combinations()));
-        let affordable =
-            (BUDGET.saturating_mul(seen as u64) / self.work.max(1)).clamp(1, 1 << 17) as usize;
-        let count =
-            atoms.filter(|atoms| *atoms <= affordable).unwrap_or(MANY.min(1 << affordable.ilog2()));
-        let is_closer = seen < 2 * FEW && count > seen.max(FEW);
-        is_closer.then(|| self.place(count)).is_some()
-    }
-
-    /// Does a step's work, and gives the result once every quantity has been seen.
-    fn advance(&mut self) -> Result<Option<Precision>, Obstacle> {
-        let until = self.work + STEP;
-        while self.work < until {
-            let Some(target) = self.targets.get(self.done.len()) else {
-                let quantities = std::mem::take(&mut self.done);
-                return Ok(Some(Precision { quantities, nodes: self.weights.len() }));
+        let atoms = (self.space.dimension() == 0).then(|| self.space.combinations());
+        let count = |design: usize| {
+            let seen = self.precision.nodes[design];
+            let all = self.precision.quantities.iter().flat_map(|it| &it.errors[design]);
+            let doubt =
+                all.flat_map(|it| [5, 50, 95].map(|percent| it.doubt(percent))).fold(0.0, f64::max);
+            let wanted = match seen < NODES[1] {
+                true => NODES[1],
+                false if doubt > TOLERANCE => NODES[2],
+                false => return None,
             };
-            let mut pass = self.current.take().unwrap_or_else(|| self.begin(target));
-            let (design, nodes) =
-                (pass.quantity.errors.len(), &self.blocks[pass.variances.len() / BLOCK]);
-            // Once a flaw has been confirmed a few times, confirming it again only costs time.
-            let trust_flaws =
-                pass.variances.iter().take(BLOCK).filter(|it| it.is_nan()).count() >= 32;
+            let affordable = (BUDGET.saturating_mul(seen as u64) / self.works[design].max(1))
+                .clamp(1, NODES[2] as u64) as usize;
+            let count =
+                atoms.filter(|it| *it <= affordable).unwrap_or(wanted.min(1 << affordable.ilog2()));
+            (count > 2 * seen || count > seen && Some(count) == atoms).then_some((design, count))
+        };
+        self.pending = (0..self.works.len()).rev().filter_map(count).collect();
+        !self.pending.is_empty()
+    }
+
+    /// Does a step's work. True once every look that was planned has been taken.
+    fn advance(&mut self) -> Result<bool, Obstacle> {
+        let mut work = 0;
+        while work < STEP {
+            let Some(mut look) = self.look.take().or_else(|| self.begin()) else { return Ok(true) };
+            let (design, space) = (look.design, &look.sample.space);
+            let [variance, value] = &mut self.evaluators[look.quantity];
+            if look.blocks == 0 {
+                let mut centre = space.nodes();
+                space.place(&mut centre, &[space.centre()]);
+                let is_lost = evaluate(variance, design, space, &centre, false).0[0].is_nan();
+                look.trust_flaws = is_lost && look.sample.weights.len() > 32;
+            }
+            let nodes = &look.sample.blocks[look.blocks];
             let (utilities, is_undefined) =
-                evaluate(&mut pass.evaluator, design, &self.space, nodes, trust_flaws);
+                evaluate(variance, design, space, nodes, look.trust_flaws);
             if is_undefined {
-                let sd_follows_mean = Slot::Sd.read(&self.scenario).contains("mean");
-                return Err(Obstacle::Undefined {
-                    design: self.scenario.designs[design].name.clone(),
-                    sd_follows_mean,
-                });
+                let (name, quantity) = (
+                    &self.scenario.designs[design].name,
+                    &self.precision.quantities[look.quantity].name,
+                );
+                let sentence = format!(
+                    "For {name}, the error of {quantity} is undefined on part of the prior."
+                );
+                return Err(Obstacle::Undefined(Trouble {
+                    design: Some(design),
+                    sentence,
+                    fix: None,
+                }));
             }
-            pass.variances.extend(utilities.into_iter().map(|utility| -utility));
-            self.work += std::mem::take(&mut pass.evaluator.work);
-            if pass.variances.len() == self.weights.len() {
-                let errors: Vec<f64> = pass.variances.drain(..).map(f64::sqrt).collect();
-                let relative = errors
-                    .iter()
-                    .zip(&pass.values)
-                    .map(|(error, value)| error / value.abs())
-                    .collect();
-                pass.quantity
-                    .errors
-                    .push([errors, relative].map(|it| percentiles(it, &self.weights)));
+            for (utility, value) in utilities.iter().zip(evaluate(value, 0, space, nodes, true).0) {
+                look.errors[0].push((-utility).sqrt());
+                look.errors[1].push((-utility).sqrt() / value.abs());
             }
-            match pass.quantity.errors.len() == self.scenario.designs.len() {
-                true => self.done.push(pass.quantity),
-                false => self.current = Some(pass),
+            let spent = std::mem::take(&mut variance.work);
+            (work, self.works[design], look.blocks) =
+                (work + spent, self.works[design] + spent, look.blocks + 1);
+            if look.blocks == look.sample.blocks.len() {
+                self.precision.quantities[look.quantity].errors[design] =
+                    std::mem::take(&mut look.errors)
+                        .map(|errors| percentiles(errors, &look.sample));
+                (look.quantity, look.blocks) = (look.quantity + 1, 0);
             }
+            self.look = Some(look).filter(|look| look.quantity < self.evaluators.len());
         }
-        Ok(None)
+        Ok(false)
     }
 
-    fn begin(&self, target: &Target) -> Pass {
-        let evaluator = |scenario: Scenario| {
-            Evaluator::new(Arc::new(Problem::new(&scenario).expect("a part of a valid scenario")))
-        };
-        // A utility entered directly is the engine's way to evaluate a formula in the parameters.
-        let itself = Design {
-            name: "value".into(),
-            utility: Some(target.formula.clone()),
-            ..Design::default()
-        };
-        let mut value = evaluator(Scenario {
-            model: Model::Utility { loss: false },
-            criterion: Criterion::default(),
-            designs: vec![itself],
-            ..self.scenario.clone()
-        });
-        let criterion = Criterion { kind: CriterionKind::A, targets: vec![target.clone()] };
-
-        Pass {
-            quantity: Quantity {
-                name: name(target),
-                unit: target.unit.clone(),
-                errors: Vec::new(),
-            },
-            evaluator: evaluator(Scenario { criterion, ..self.scenario.clone() }),
-            values: self
-                .blocks
-                .iter()
-                .flat_map(|nodes| evaluate(&mut value, 0, &self.space, nodes, true).0)
-                .collect(),
-            variances: Vec::new(),
-        }
+    fn begin(&mut self) -> Option<Look> {
+        let (design, count) = self.pending.pop()?;
+        let sample = Sample::new(self.space.clone(), count);
+        (self.precision.nodes[design], self.works[design]) = (sample.weights.len(), 0);
+        let errors = Default::default();
+        Some(Look { design, sample, quantity: 0, errors, blocks: 0, trust_flaws: false })
     }
+}
+
+/// Of a quantity's variance under each design, and of its own value.
+fn evaluators(scenario: &Scenario, target: &Target) -> [Evaluator; 2] {
+    let criterion = Criterion { kind: CriterionKind::A, targets: vec![target.clone()] };
+    // A utility entered directly is the engine's way to evaluate a formula in the parameters.
+    let itself =
+        Design { name: "value".into(), utility: Some(target.formula.clone()), ..Design::default() };
+    let value = Scenario {
+        model: Model::Utility { loss: false },
+        criterion: Criterion::default(),
+        designs: vec![itself],
+        ..scenario.clone()
+    };
+    [Scenario { criterion, ..scenario.clone() }, value].map(|scenario| {
+        Evaluator::new(Arc::new(Problem::new(&scenario).expect("a part of a valid scenario")))
+    })
 }
 
 /// The targets, then each estimated parameter that is not one of them.
@@ -235,13 +248,10 @@ fn evaluate(
     ((0..nodes.len).map(utility).collect(), values.status[..nodes.len].contains(&Status::Undefined))
 }
 
-fn percentiles(mut errors: Vec<f64>, weights: &[f64]) -> Percentiles {
+fn percentiles(mut errors: Vec<f64>, sample: &Sample) -> Percentiles {
     errors.iter_mut().filter(|error| error.is_nan()).for_each(|error| *error = f64::INFINITY);
     let shares: Vec<f64> = (1..100).map(|percent| f64::from(percent) / 100.0).collect();
-    Percentiles(
-        sample::quantiles(&errors, weights, &shares)
-            .into_iter()
-            .filter(|it| it.is_finite())
-            .collect(),
-    )
+    let found = Sorted::new(&errors).estimates(sample, &shares).into_iter();
+    let bounded = |Estimate { value, error }| Estimate { value, error: error.min(value) };
+    Percentiles(found.filter(|it| it.value.is_finite()).map(bounded).collect())
 }

@@ -88,6 +88,14 @@ impl Goal<'_> {
         &self.quantity.errors[design][usize::from(self.relative)]
     }
 
+    /// Whether a relative error is asked of a quantity that is 0, where it has no meaning.
+    pub fn is_meaningless(&self) -> bool {
+        let is_zero = |[absolute, relative]: &[Percentiles; 2]| {
+            absolute.at(self.percent, 1.0).is_some() && relative.at(self.percent, 1.0).is_none()
+        };
+        self.relative && self.quantity.errors.iter().any(is_zero)
+    }
+
     /// Never fewer than a run for each of the design's points. `None` if no number would do.
     pub fn needed(&self, design: usize) -> Option<f64> {
         let shares = self.scenario.designs[design].shares()?;

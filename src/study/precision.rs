@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::scenario::Fault;
+use crate::{
+    analysis::{Estimate, Trouble},
+    scenario::Fault,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Precision {
     /// The targets, then the other estimated parameters.
     pub quantities: Vec<Quantity>,
-    /// The points of the prior that were looked at.
-    pub nodes: usize,
+    /// Per design, the points of the prior that were looked at.
+    pub nodes: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,13 +25,19 @@ pub struct Quantity {
 
 /// Of a standard error from one run, at 1% to 99% of the prior. They stop short where the
 /// quantity cannot be estimated.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Percentiles(pub Vec<f64>);
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Percentiles(pub Vec<Estimate>);
 
 impl Percentiles {
     /// The error that `runs` stay within, with this prior probability.
     pub fn at(&self, percent: usize, runs: f64) -> Option<f64> {
-        Some(self.0.get(percent - 1)? / runs.sqrt())
+        Some(self.0.get(percent - 1)?.value / runs.sqrt())
+    }
+
+    /// The relative error that the sample of the prior leaves in a percentile.
+    pub fn doubt(&self, percent: usize) -> f64 {
+        let relative = |it: &Estimate| if it.error > 0.0 { it.error / it.value } else { 0.0 };
+        self.0.get(percent - 1).map_or(0.0, relative)
     }
 
     /// The fewest runs that stay within `error`, with this prior probability.
@@ -47,9 +56,6 @@ pub enum Obstacle {
     NoDesigns,
     /// The default SD of 1 ranks designs as well as any other, but says nothing of a real study.
     NoSd,
-    /// The model is invalid for the design of this name, somewhere in the prior.
-    Undefined {
-        design: String,
-        sd_follows_mean: bool,
-    },
+    /// The model is invalid somewhere in the prior.
+    Undefined(Trouble),
 }

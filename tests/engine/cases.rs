@@ -1,6 +1,9 @@
 //! The reference cases in `tests/cases`, whose answers come from closed forms or other software.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use priorwise::{analysis, scenario::Scenario};
 use serde_json::{Value, json};
@@ -48,7 +51,9 @@ fn disagreements(case: &Value, scenario: &Value) -> Vec<String> {
         let design =
             got["designs"].as_array().unwrap().iter().find(|d| d["name"] == *name).unwrap();
         for (key, want) in scores.as_object().unwrap() {
-            if !score_agrees(&design[key], want, tolerance) {
+            let is_vague =
+                design[key]["error"].as_f64() > expect["largest_error"].as_f64().or(Some(f64::MAX));
+            if is_vague || !score_agrees(&design[key], want, tolerance) {
                 found.push(format!("{name} {key}: {}, wanted {want}", design[key]));
             }
         }
@@ -66,10 +71,15 @@ fn disagreements(case: &Value, scenario: &Value) -> Vec<String> {
 
 fn check(folder: &str, count: usize) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(folder);
-    let paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(paths.len(), count);
-    for path in paths {
-        let case: Value = serde_json::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
+    let paths: Vec<PathBuf> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let read =
+        |path: PathBuf| (serde_json::from_str(&fs::read_to_string(&path).unwrap()).unwrap(), path);
+    let mut cases: Vec<(Value, _)> = paths.into_iter().map(read).collect();
+    // The search's tests run the others.
+    cases.retain(|(case, _)| case["expect"].get("optimum").is_none());
+    assert_eq!(cases.len(), count);
+    for (case, path) in cases {
         let Some(seeds) = case["seeds"].as_array() else {
             assert_eq!(disagreements(&case, &case["scenario"]), [""; 0], "{}", path.display());
             continue;
@@ -91,4 +101,9 @@ fn core() {
 #[test]
 fn trust() {
     check("trust", 34);
+}
+
+#[test]
+fn ordinary() {
+    check("ordinary", 7);
 }

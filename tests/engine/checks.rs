@@ -1,7 +1,7 @@
 //! The curves, the checks and the words that go with the scores.
 
 use priorwise::{
-    analysis::{self, CurvePoint, Finding, Job, Panel, Request, Score, Verdict},
+    analysis::{self, CurvePoint, Finding, Job, Panel, Request, Verdict},
     report,
 };
 use serde_json::{Value, json};
@@ -38,6 +38,7 @@ fn findings(scenario: &Value) -> Vec<Finding> {
 fn panels(scenario: &Value) -> Vec<Panel> {
     findings(scenario)
         .into_iter()
+        .rev()
         .find_map(|finding| if let Finding::Curves(panels) = finding { Some(panels) } else { None })
         .unwrap()
 }
@@ -45,7 +46,7 @@ fn panels(scenario: &Value) -> Vec<Panel> {
 /// The first design's curve, as x, mean and band.
 fn curve(panel: &Panel) -> Vec<(f64, f64, Option<[f64; 2]>)> {
     let point = |(x, point): (&f64, &CurvePoint)| match *point {
-        CurvePoint::Finite { mean, band } => (*x, mean, band),
+        CurvePoint::Finite { mean, error: Some(_), band } => (*x, mean, band.map(|it| it.ends)),
         _ => panic!("{point:?} at {x}"),
     };
     panel.x.iter().zip(&panel.curves[0]).map(point).collect()
@@ -120,62 +121,26 @@ fn a_curve_marks_where_the_design_fails() {
 }
 
 #[test]
-fn support_names_the_cause() {
-    let priors = [
-        ("a", uniform(1.0, 2.0)),
-        ("b", uniform(1.0, 2.0)),
-        ("c", discrete(&[0.0, 1.0], &[1.0, 9.0])),
-    ];
-    let three: &[f64] = &[0.0, 1.0, 2.0];
-    for (formula, response, points, words) in [
-        (
-            "a + b*x + c*x^2",
-            "normal",
-            &[1.0, 2.0, 1.0][..],
-            "too few distinct points, 2 for 3 parameters",
-        ),
-        ("a*b*x + c", "normal", three, "a and b are inseparable"),
-        ("a + c*x", "normal", three, "b does not appear in the model"),
-        (
-            "a + c*x/(b + x)",
-            "normal",
-            three,
-            "10% of the prior, where c = 0: the response at its points does not depend on b",
-        ),
-        (
-            "a - 1.25 + b*x + c*x^2",
-            "poisson",
-            three,
-            "25% of the prior, where a is below 1.25: the Poisson rate is negative at x = 0",
-        ),
-    ] {
-        let summary = analyse(&regression(formula, response, &[points], &priors)).1.support.summary;
-        assert!(summary.warning && summary.sentence.contains(words), "{summary:?}");
+fn a_curve_includes_the_heavy_tail_of_another_parameter() {
+    // E exp(2z) is e², of which 64 evenly spread values of z see only four fifths.
+    let priors = [("a", uniform(1.0, 2.0)), ("z", normal(0.0, 1.0))];
+    let panel = panels(&utility(&["a*exp(2*z)", "7*a"], &priors)).remove(0);
+    for (a, mean, band) in curve(&panel) {
+        assert!((mean / a - 2f64.exp()).abs() < 0.05, "{mean} at {a}");
+        assert!((band.unwrap()[1] / a - f64::exp(2.0 * 1.281_552)).abs() < 0.5);
     }
-    assert!(!analyse(&uniform_reversal()).1.support.summary.warning);
+    assert!(panel.leader.iter().all(|leader| *leader == Some(0)));
 }
 
 #[test]
-fn an_offered_fix_removes_the_trouble() {
-    for scenario in [
-        information(&["t"], &[("t", normal(2.0, 1.0))]),
-        information(&["0.0123 - t"], &[("t", log_normal(-6.0, 1.0))]),
-        information(&["t - s"], &[("t", uniform(0.0, 10.0)), ("s", uniform(1.0, 2.0))]),
-        information(&["t"], &[("t", discrete(&[-1.0, 0.0, 1.0, -2.0], &[0.0, 1.0, 1.0, 0.0]))]),
-    ] {
-        let mut scenario = read(&scenario);
-        let fix = analysis::evaluate(scenario.clone(), 0)
-            .unwrap()
-            .1
-            .support
-            .details
-            .remove(0)
-            .fix
-            .unwrap();
-        scenario.parameters[fix.parameter].prior = fix.prior;
-        let score = analysis::evaluate(scenario, 0).unwrap().0.designs.remove(0).expected_utility;
-        assert!(matches!(score, Score::Ok { .. }), "{}: {score:?}", fix.label);
-    }
+fn a_curve_that_has_no_value_is_never_settled() {
+    let priors = [("a", uniform(1.0, 2.0)), ("b", uniform(0.0, 1.0))];
+    let panels = panels(&utility(&["a/b", "a"], &priors));
+    assert!(panels[0].curves[0].iter().all(|point| !point.is_settled()));
+    assert!(panels[0].leader.iter().all(Option::is_none));
+    assert!(panels[0].curves[1].iter().all(CurvePoint::is_settled));
+    // Given b, the average over a does exist.
+    assert!(curve(&panels[1]).iter().all(|(b, mean, _)| (mean * b - 1.5).abs() < 1e-6));
 }
 
 #[test]

@@ -313,7 +313,6 @@ fn monte_carlo() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
 fn auto_on_many_axes() {
     measure("`auto`, 5 or 6 axes (Sobol)", &[5, 6], |_| json!({}));
 }

@@ -100,12 +100,16 @@ fn a_rule_gives_its_own_nodes_again() {
     for scenario in
         [smooth.clone(), sampled(smooth.clone(), "sobol"), sampled(smooth, "monte_carlo")]
     {
-        let mut integrator = Integrator::new(Arc::new(Problem::new(&read(&scenario)).unwrap()), 0);
-        while !integrator.advance() || integrator.refine(&[]) {}
-        let terms = integrator.rule_nodes().flat_map(|(nodes, weights)| {
-            (0..nodes.len).map(move |k| weights[k] * nodes.theta[0][k] * nodes.theta[1][k].exp())
-        });
-        let mean = integrator.integrand.records[0].reference + integrator.mean().signals[0];
+        let mut integrator =
+            Integrator::new(Arc::new(Problem::new(&read(&scenario)).unwrap()), 0, false);
+        while !integrator.advance() || integrator.refine(Vec::new()) {}
+        let terms =
+            integrator.current().nodes(&integrator.integrand.space).flat_map(|(nodes, weights)| {
+                (0..nodes.len)
+                    .map(move |k| weights[k] * nodes.theta[0][k] * nodes.theta[1][k].exp())
+            });
+        let mean =
+            integrator.integrand.records[0].reference + integrator.current().mean().signals[0];
         assert!((terms.sum::<f64>() / mean - 1.0).abs() < 1e-11, "{scenario}");
     }
 }

@@ -1,9 +1,10 @@
-//! Where the winner flips, why the averages part, and how Monte Carlo scatters.
+//! Where the winner flips, why the two scores differ, and how Monte Carlo scatters.
 
 use priorwise::analysis::{
     self, Explanation,
-    explore::{Draws, Finding, Job, Request, Sweep},
+    explore::{Draws, Finding, Job, Request, Stretch, Sweep},
 };
+use priorwise::report;
 use serde_json::{Value, json};
 
 use crate::scenarios::*;
@@ -13,11 +14,13 @@ fn example(name: &str) -> Value {
     serde_json::from_str(&std::fs::read_to_string(path).unwrap()).unwrap()
 }
 
-fn explore(scenario: &Value, along: &[&str], draws: Option<Draws>) -> Vec<Finding> {
+fn job(scenario: &Value, along: &[&str], draws: Option<Draws>) -> Job {
     let along = along.iter().map(|key| key.to_string()).collect();
-    let mut job =
-        Job::new(Request { id: 0, scenario: read(scenario), ranges: String::new(), along, draws });
-    let mut findings = Vec::new();
+    Job::new(Request { id: 0, scenario: read(scenario), ranges: String::new(), along, draws })
+}
+
+fn explore(scenario: &Value, along: &[&str], draws: Option<Draws>) -> Vec<Finding> {
+    let (mut job, mut findings) = (job(scenario, along, draws), Vec::new());
     loop {
         let response = job.step();
         findings.extend(
@@ -29,10 +32,18 @@ fn explore(scenario: &Value, along: &[&str], draws: Option<Draws>) -> Vec<Findin
     }
 }
 
-fn sweep(scenario: &Value, key: &str) -> Sweep {
-    match explore(scenario, &[key], None).remove(0) {
-        Finding::Sweep(sweep) if sweep.slider == key => sweep,
-        other => panic!("{other:?}"),
+/// The last word on one slider.
+pub fn sweep(scenario: &Value, key: &str) -> Sweep {
+    let mut job = job(scenario, &[key], None);
+    let mut sweeps = std::iter::from_fn(|| Some(job.step())).flat_map(|response| response.findings);
+    let own = |finding| match finding {
+        Finding::Sweep(sweep) if sweep.slider == key => Some(sweep),
+        _ => None,
+    };
+    let first = sweeps.find_map(own).unwrap();
+    match first.stretches.iter().flatten().any(|stretch| stretch.unsettled) {
+        true => explore(scenario, &[key], None).into_iter().rev().find_map(own).unwrap(),
+        false => first,
     }
 }
 
@@ -49,7 +60,7 @@ fn the_worked_examples_flip_where_their_closed_forms_do() {
     let uniform = sweep(&example("uniform"), "0.max");
     assert_eq!(flips(&uniform), [vec![3.0894], vec![2.9]]);
     assert_eq!(uniform.reversals(), [[2.9, 3.0894]]);
-    assert_eq!(uniform.flips()[0].winners, [Some(1), Some(0)]);
+    assert_eq!(uniform.flips()[0].winners, [1, 0]);
     // (1 − w) log 16 = log 3, and w + 16(1 − w) = 3.
     assert_eq!(flips(&sweep(&example("two-point"), "0.p0")), [vec![0.6038], vec![0.8667]]);
     // (1 + 8w)(9 − 8w) = 16.
@@ -77,7 +88,36 @@ fn a_track_names_no_winner_that_the_verdict_would_not() {
         sweep(&few, "0.max").stretches[0].iter().map(|stretch| stretch.winner).collect();
     assert_eq!(winners, [Some(1), None, Some(0)]);
     let invalid_below_zero = information(&["t + 0.5", "2"], &[("t", uniform(-0.25, 1.0))]);
-    assert_eq!(flips(&sweep(&invalid_below_zero, "0.min"))[0], [-0.5]);
+    let edge = sweep(&invalid_below_zero, "0.min");
+    let Stretch { to, winner, unsettled, .. } = edge.stretches[0][0];
+    assert_eq!((to, winner, unsettled, edge.flips()), (-0.5, None, false, Vec::new()));
+    assert!(report::flips(&read(&invalid_below_zero), &edge).contains("names no winner from"));
+}
+
+#[test]
+fn the_edge_of_a_work_budget_is_not_a_flip() {
+    let priors = [
+        ("E0", fixed(0.0)),
+        ("Em", log_normal(0.0, 0.3)),
+        ("ED", log_normal(3.5, 0.7)),
+        ("h", uniform(0.7, 3.0)),
+    ];
+    let designs: [&[f64]; 3] = [
+        &[0.0, 3.0, 10.0, 30.0, 100.0],
+        &[0.0, 25.0, 50.0, 75.0, 100.0],
+        &[0.0, 8.0, 20.0, 45.0, 100.0],
+    ];
+    let scenario = regression("E0 + Em*x^h/(ED^h + x^h)", "normal", &designs, &priors);
+    let found = sweep(&scenario, "2.log_mean");
+    let averaged = &flips(&found)[1];
+    // By Gauss rules in NumPy.
+    assert!(
+        averaged.len() == 2
+            && (averaged[0] - 3.457).abs() < 2e-3
+            && (averaged[1] - 4.521).abs() < 2e-3,
+        "{:?}",
+        found.stretches
+    );
 }
 
 fn growth() -> Value {
@@ -202,4 +242,37 @@ fn a_window_that_ends_where_the_model_is_singular_costs_little_more_work() {
         (1..).find(|_| job.step().last).unwrap()
     };
     assert!(steps(0.0) <= 2 * steps(0.3), "{} against {}", steps(0.0), steps(0.3));
+}
+
+fn arithmetic(scenario: &Value) -> (String, String) {
+    let (comparison, explanation, scenario) =
+        (&compare(scenario), &explanation(scenario), &read(scenario));
+    let working = report::Arithmetic { scenario, comparison, explanation, design: 0 };
+    let steps = [working.expected_utility(), working.at_expected_information()].concat();
+    let lines = steps.into_iter().flat_map(|step| step.lines).map(|(_, line)| line);
+    (report::why(scenario, comparison, explanation), lines.collect())
+}
+
+#[test]
+fn an_infinite_gap_is_the_widest_and_no_information_is_written_as_zero() {
+    let prior = [("t", discrete(&[0.0, 1.0], &[1.0, 1.0]))];
+    let (why, markup) = arithmetic(&information(&["20*t", "3 + t"], &prior));
+    assert!(why.contains("flatters A most, from −∞"), "{why}");
+    assert!(markup.contains("<mn>0.5</mn><mo>×</mo><mn>0</mn>") && !markup.contains("<mi>I</mi>"));
+}
+
+#[test]
+fn a_printed_matrix_keeps_the_sign_of_its_determinant() {
+    // To four digits this is 1 × 1 − 1.001², which is negative.
+    let design = json!({"information": [[1.00049, 1.000501], [1.000501, 1.00052]]});
+    let model = json!({"kind": "information"});
+    let (_, markup) = arithmetic(&scenario(model, &[("t", fixed(1.0))], vec![design]));
+    assert!(markup.contains("1.00049") && markup.contains("1.000501"), "{markup}");
+}
+
+#[test]
+fn two_flips_between_neighbouring_samples_are_found() {
+    // E (t − 2.0123)² is (m − 2.0123)² + 0.25, so B wins only within 0.01 of that mean.
+    let scenario = utility(&["(t - 2.0123)^2", "0.2501"], &[("t", normal(2.2, 0.5))]);
+    assert_eq!(flips(&sweep(&scenario, "0.mean"))[0], [2.0023, 2.0223]);
 }

@@ -166,6 +166,9 @@ fn trouble_beyond_the_far_quantile_is_left_out_with_a_note() {
     );
     assert!(comparison.notes[0].contains("left out"));
     assert!(compare(&of_t("t^2 + 1", normal(7.0, 1.0))).notes.is_empty());
+    let constant = compare(&utility(&["2 + 1e-30*exp(t^2)"], &[("t", normal(0.0, 1.0))]));
+    assert_scores(&constant.designs[0].expected_utility, 2.0, 1e-6);
+    assert!(constant.notes[0].contains("left out"));
 }
 
 #[test]

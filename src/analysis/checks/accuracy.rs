@@ -95,11 +95,8 @@ impl History {
         comparison: &Comparison,
         lead: Option<Estimate>,
     ) -> Remark {
-        let unreliable =
-            comparison.designs.iter().find_map(|design| match &design.expected_utility {
-                Score::Unreliable { reason } => Some((&design.name, reason)),
-                _ => None,
-            });
+        let unreliable = (comparison.designs.iter())
+            .find(|design| matches!(design.expected_utility, Score::Unreliable { .. }));
         let last = self.0.last().expect("there was a round");
         let change = self.0.iter().rfind(|round| round.leader != last.leader);
         let errors = scoring
@@ -110,9 +107,10 @@ impl History {
             errors.max_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1))).unwrap_or((0.0, 0.0));
         let (work, largest) = (report::work(&comparison.integration), report::rough(error));
         match (unreliable, comparison.ranking.verdict, lead) {
-            (Some((name, reason)), ..) => {
-                Remark::warning(format!("{name} has no reliable score: {reason}."))
-            }
+            (Some(design), ..) => Remark::warning(format!(
+                "The average for {} has not settled, so the ranking is incomplete.",
+                design.name
+            )),
             (_, Verdict::TooClose, Some(lead)) => Remark::warning(format!(
                 "The lead of {} is within its error of {}, so the ranking is not settled.",
                 report::rough(lead.value),

@@ -3,31 +3,65 @@
 mod accuracy;
 mod comparability;
 mod spread;
-mod support;
 
 pub use accuracy::History;
-pub use spread::Spreads;
 
-use super::{Checks, Comparison, Remark, scoring::Scoring};
+use self::spread::Spreads;
+use super::{Check, Checks, Comparison, Remark, Trouble, diagnosis::Diagnosis, scoring::Scoring};
 use crate::{
     report,
     scenario::{CriterionKind, Scenario},
 };
 
-pub fn run(
-    scenario: &Scenario,
-    scoring: &mut Scoring,
-    comparison: &Comparison,
-    history: &History,
-    spreads: &Spreads,
-) -> Checks {
-    Checks {
-        support: support::check(scenario, scoring, comparison),
-        accuracy: history.check(scoring, comparison),
-        spread: spreads.check(scenario, comparison),
-        comparability: comparability::check(scenario, scoring, comparison),
-        jensen: jensen(scenario, comparison),
+/// The checks in the making.
+pub struct Checker {
+    spreads: Spreads,
+    diagnosis: Option<Diagnosis>,
+}
+
+impl Checker {
+    pub fn new(scoring: &Scoring) -> Self {
+        Self { spreads: Spreads::new(&scoring.integrator.integrand), diagnosis: None }
     }
+
+    /// Does one block, and gives the checks once they are done.
+    pub fn advance(
+        &mut self,
+        scenario: &Scenario,
+        scoring: &mut Scoring,
+        comparison: &Comparison,
+        history: &mut History,
+    ) -> Option<Checks> {
+        let Self { spreads, diagnosis } = self;
+        if !spreads.advance(&mut scoring.integrator.integrand) {
+            return None;
+        }
+        let diagnosis = diagnosis.get_or_insert_with(|| {
+            Diagnosis::new(scenario, scoring, &|design| spreads.mean(design))
+        });
+        if !diagnosis.advance(scenario, scoring) {
+            return None;
+        }
+        history.add_crude_rules(scenario, scoring);
+        Some(Checks {
+            support: support(std::mem::take(&mut diagnosis.troubles), comparison),
+            accuracy: history.check(scoring, comparison),
+            spread: spreads.check(scenario, comparison),
+            comparability: comparability::check(scenario, scoring, comparison),
+            jensen: jensen(scenario, comparison),
+        })
+    }
+}
+
+fn support(details: Vec<Trouble>, comparison: &Comparison) -> Check<Trouble> {
+    let summary = match (details.first(), comparison.notes.first()) {
+        (Some(trouble), _) => Remark::warning(&trouble.sentence),
+        (None, Some(note)) => Remark::pass(note),
+        (None, None) => Remark::pass(
+            "The model is valid, and no design is singular, wherever the prior has mass.",
+        ),
+    };
+    Check { summary, details }
 }
 
 impl Remark {

@@ -3,11 +3,10 @@
 use crate::{
     analysis::{
         Check, Comparison, Remark, Spread,
-        sample::{self, Sorted, Utilities},
+        sample::{self, LOST, Sample, Sorted},
     },
     integral::Integrand,
     number::{column::BLOCK, sort_by},
-    prior::Nodes,
     report,
     scenario::{Model, Scenario},
 };
@@ -17,42 +16,47 @@ const MUCH: f64 = 1.0 / 3.0;
 
 /// Every design's utility over a sample of the prior, gathered a block at a time.
 pub struct Spreads {
-    points: Vec<Vec<f64>>,
-    weights: Vec<f64>,
+    sample: Sample,
     /// Per column of θ.
     theta: Vec<Vec<f64>>,
-    utilities: Utilities,
-    nodes: Nodes,
+    /// Per design.
+    utilities: Vec<Vec<f64>>,
 }
 
 impl Spreads {
     pub fn new(integrand: &Integrand) -> Self {
         // Enough for probabilities to a percent, or fewer if each node is dear.
         let count = ((50_000_000 / integrand.cost()) as usize).clamp(256, 4096).next_power_of_two();
-        let (points, weights) = sample::points(&integrand.space, None, count).into_iter().unzip();
-        let nodes = integrand.space.nodes();
-        let (theta, utilities) =
-            (vec![Vec::new(); nodes.theta.len()], Utilities::new(integrand.records.len()));
-        Self { points, weights, theta, utilities, nodes }
+        let sample = Sample::new(integrand.space.clone(), count);
+        let theta = vec![Vec::new(); sample.blocks[0].theta.len()];
+        Self { sample, theta, utilities: vec![Vec::new(); integrand.records.len()] }
     }
 
-    /// Does one block. True when all are done.
+    /// Does one block, unless all are done. True once they are.
     pub fn advance(&mut self, integrand: &mut Integrand) -> bool {
-        let (rest, space) = (&self.points[self.theta[0].len()..], integrand.space.clone());
-        space.place(&mut self.nodes, &rest[..rest.len().min(BLOCK)]);
-        self.utilities.extend(integrand, &space, &self.nodes, false);
+        let Some(nodes) = self.sample.blocks.get(self.theta[0].len().div_ceil(BLOCK)) else {
+            return true;
+        };
+        for (design, all) in self.utilities.iter_mut().enumerate() {
+            all.extend(sample::utility(integrand, design, &self.sample.space, nodes, false));
+        }
         self.theta
             .iter_mut()
-            .zip(&self.nodes.theta)
-            .for_each(|(all, new)| all.extend(&new[..self.nodes.len]));
-        rest.len() <= BLOCK
+            .zip(&nodes.theta)
+            .for_each(|(all, new)| all.extend(&new[..nodes.len]));
+        false
+    }
+
+    /// A design's mean utility over the sample, which does not reach far into the tails.
+    pub fn mean(&self, design: usize) -> f64 {
+        self.utilities[design].iter().zip(&self.sample.weights).map(|(u, w)| u * w).sum()
     }
 
     pub fn check(&self, scenario: &Scenario, comparison: &Comparison) -> Check<Spread> {
-        let utilities = &self.utilities.0;
+        let utilities = &self.utilities;
         // Per design: the mass where it is the best, ties shared, and where it is beaten.
         let (mut wins, mut losses) = (vec![0.0; utilities.len()], vec![0.0; utilities.len()]);
-        for (node, weight) in self.weights.iter().enumerate() {
+        for (node, weight) in self.sample.weights.iter().enumerate() {
             let best = sample::best(utilities.iter().map(|values| values[node]));
             for design in (0..utilities.len()).filter(|_| !best.is_empty()) {
                 match best.contains(&design) {
@@ -72,7 +76,7 @@ impl Spreads {
             .iter()
             .position(|design| Some(&design.name) == comparison.ranking.best.as_ref());
         let summary = match winner {
-            _ if self.weights.len() == 1 => Remark::pass(
+            _ if self.sample.weights.len() == 1 => Remark::pass(
                 "The utilities do not depend on anything uncertain, so the averages hide nothing.",
             ),
             Some(winner) if utilities.len() > 1 => {
@@ -110,16 +114,16 @@ impl Spreads {
         probability_best: f64,
     ) -> Spread {
         let finite = |values: Vec<f64>| {
-            values.into_iter().map(|x| x.is_finite().then_some(x)).collect::<Vec<_>>()
+            values.into_iter().map(|x| (x > LOST).then_some(x)).collect::<Vec<_>>()
         };
         let grid: Vec<f64> = (0..100).map(|k| (f64::from(k) + 0.5) / 100.0).collect();
         let sorted = Sorted::new(values);
-        let marks = sorted.quantiles(&self.weights, &[0.05, 0.5]);
+        let marks = sorted.quantiles(&self.sample.weights, &[0.05, 0.5]);
         let [five_percent, median] = finite(marks.clone())[..] else {
             unreachable!("two were asked for")
         };
         Spread {
-            quantiles: finite(sorted.quantiles(&self.weights, &grid)),
+            quantiles: finite(sorted.quantiles(&self.sample.weights, &grid)),
             five_percent,
             median,
             probability_best: probability_best.min(1.0),
@@ -139,13 +143,13 @@ impl Spreads {
             |value: f64| value.is_nan() || value <= threshold + 1e-9 * threshold.abs().min(1e300);
         let weights: Vec<f64> = values
             .iter()
-            .zip(&self.weights)
+            .zip(&self.sample.weights)
             .map(|(x, w)| if is_worst(*x) { *w } else { 0.0 })
             .collect();
         let mass = |theta: &[f64], inside: &dyn Fn(f64) -> bool| {
             theta
                 .iter()
-                .zip(&self.weights)
+                .zip(&self.sample.weights)
                 .filter(|(x, _)| inside(**x))
                 .map(|(_, w)| w)
                 .sum::<f64>()
@@ -157,7 +161,7 @@ impl Spreads {
             };
             let (below, above) = (mass(theta, &|x| x < low), mass(theta, &|x| x > high));
             let (name, from, to) = (&parameter.name, report::rough(low), report::rough(high));
-            let middle = sorted.quantiles(&self.weights, &[0.25, 0.75]);
+            let middle = sorted.quantiles(&self.sample.weights, &[0.25, 0.75]);
             let central: f64 = theta
                 .iter()
                 .zip(&weights)
@@ -174,8 +178,9 @@ impl Spreads {
                 _ => (below + above, format!("{name} from {from} to {to}")),
             });
         }
-        clauses
-            .retain(|(excluded, _)| *excluded > 0.3 || *excluded > 0.0 && self.weights.len() < 64);
+        clauses.retain(|(excluded, _)| {
+            *excluded > 0.3 || *excluded > 0.0 && self.sample.weights.len() < 64
+        });
         sort_by(&mut clauses, |(excluded, _)| -excluded);
         let clauses: Vec<String> = clauses.into_iter().take(2).map(|(_, clause)| clause).collect();
         (!clauses.is_empty()).then(|| clauses.join(" and "))

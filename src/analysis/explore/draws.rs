@@ -3,9 +3,9 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng, distr::Open01};
 
-use super::{Draws, Finding, Repeats, Scatter, Task};
+use super::{Draws, Finding, Next, Repeats, Scatter, Task};
 use crate::{
-    analysis::{ranking::descending, sample::Utilities, scoring::Scoring},
+    analysis::{ranking::descending, sample, scoring::Scoring},
     number::column::BLOCK,
     scenario::Scenario,
 };
@@ -39,8 +39,7 @@ impl Repeater {
 
     fn sample(&mut self) -> Vec<f64> {
         let integrand = &mut self.scoring.integrator.integrand;
-        let (space, mut utilities) =
-            (integrand.space.clone(), Utilities::new(integrand.records.len()));
+        let (space, mut sums) = (integrand.space.clone(), vec![0.0; integrand.records.len()]);
         let mut nodes = space.nodes();
         for first in (0..self.draws).step_by(BLOCK) {
             nodes.len = BLOCK.min(self.draws - first);
@@ -50,9 +49,12 @@ impl Repeater {
                 axis.write(&mut nodes, coordinates);
             }
             space.couple(&mut nodes);
-            utilities.extend(integrand, &space, &nodes, false);
+            for (design, sum) in sums.iter_mut().enumerate() {
+                *sum +=
+                    sample::utility(integrand, design, &space, &nodes, false).iter().sum::<f64>();
+            }
         }
-        utilities.0.iter().map(|values| values.iter().sum::<f64>() / self.draws as f64).collect()
+        sums.iter().map(|sum| sum / self.draws as f64).collect()
     }
 
     fn repeats(&self) -> Option<Repeats> {
@@ -87,7 +89,7 @@ impl Repeater {
 }
 
 impl Task for Repeater {
-    fn advance(&mut self, work: &mut u64) -> (Option<Finding>, bool) {
+    fn advance(&mut self, work: &mut u64) -> (Option<Finding>, Next) {
         let before = self.scoring.work();
         if !self.scoring.settled {
             self.scoring.proceed();
@@ -97,9 +99,9 @@ impl Task for Repeater {
             let means = self.sample();
             self.means.push(means);
         } else {
-            return (Some(Finding::Repeats(self.repeats())), true);
+            return (Some(Finding::Repeats(self.repeats())), Next::Done);
         }
         *work += self.scoring.work() - before;
-        (None, false)
+        (None, Next::Continue)
     }
 }

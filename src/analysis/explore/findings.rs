@@ -40,6 +40,8 @@ pub struct Outcome {
     pub scores: Both<Vec<Option<f64>>>,
     /// Only a clear winner is named.
     pub winners: Both<Option<usize>>,
+    /// More work might name a winner where none is named.
+    pub unsettled: Both<bool>,
 }
 
 impl Outcome {
@@ -65,25 +67,25 @@ pub struct Stretch {
     pub from: f64,
     pub to: f64,
     pub winner: Option<usize>,
+    /// There may be a winner, but the work allowed did not find one.
+    pub unsettled: bool,
 }
 
-/// A value at which the winner changes.
+/// A value at which one clear winner gives way to another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Flip {
     pub at: f64,
     /// An index into [`Both`].
     pub average: usize,
     /// The winners below and above.
-    pub winners: [Option<usize>; 2],
+    pub winners: [usize; 2],
 }
 
 impl Sweep {
     pub fn flips(&self) -> Vec<Flip> {
         let flips = self.stretches.iter().enumerate().flat_map(|(average, stretches)| {
-            stretches.windows(2).map(move |pair| Flip {
-                at: pair[0].to,
-                average,
-                winners: [pair[0].winner, pair[1].winner],
+            stretches.windows(2).filter_map(move |pair| {
+                Some(Flip { at: pair[0].to, average, winners: [pair[0].winner?, pair[1].winner?] })
             })
         });
         flips.collect()

@@ -1,8 +1,8 @@
 //! The winners over two sliders, on a grid that is halved until it is fine enough to draw.
 
 use super::{
-    Finding, Map, Outcome, Task,
-    probe::{Dial, Probe},
+    Finding, Map, Next, Outcome, Task,
+    probe::{Dial, Probe, SecondLooks},
 };
 use crate::scenario::{Scenario, edit::Slot};
 
@@ -19,6 +19,8 @@ pub struct Mapper {
     /// The points of this grid that are still to do.
     pending: Vec<[usize; 2]>,
     probe: Option<Probe>,
+    /// Once the finest grid has been shown, for the points that it left unsettled.
+    looks: Option<SecondLooks>,
 }
 
 impl Mapper {
@@ -36,6 +38,7 @@ impl Mapper {
             outcomes,
             pending: Vec::new(),
             probe: None,
+            looks: None,
         };
         mapper.plan();
         mapper
@@ -45,9 +48,12 @@ impl Mapper {
         (0..=STEPS).step_by(self.stride)
     }
 
+    fn grid(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.side().flat_map(|y| self.side().map(move |x| [x, y]))
+    }
+
     fn plan(&mut self) {
-        let grid = self.side().flat_map(|y| self.side().map(move |x| [x, y]));
-        self.pending = grid.filter(|[x, y]| self.outcomes[*y][*x].is_none()).collect();
+        self.pending = self.grid().filter(|[x, y]| self.outcomes[*y][*x].is_none()).collect();
         // The finest grid, which has most of the points, only sharpens the boundaries.
         if self.stride == 1 {
             for [x, y] in std::mem::take(&mut self.pending) {
@@ -62,15 +68,36 @@ impl Mapper {
         let [xs, ys] = point.map(|step| [step - step % 2, step + step % 2]);
         let corners = (0..4).map(|k| self.outcomes[ys[k / 2]][xs[k % 2]].as_ref());
         let corners: Vec<&Outcome> = corners.collect::<Option<_>>()?;
-        let Outcome { scores, winners } = corners[0];
+        let Outcome { scores, winners, unsettled } = corners[0];
         let mean = |average: usize, design: usize| {
             corners.iter().map(|it| Some(it.scores[average][design]? / 4.0)).sum()
         };
         let means = |average: usize| {
             (0..scores[average].len()).map(|design| mean(average, design)).collect()
         };
-        (winners[0].is_some() && corners.iter().all(|it| it.winners == *winners))
-            .then(|| Outcome { scores: [0, 1].map(means), winners: *winners })
+        (winners[0].is_some()
+            && corners.iter().all(|it| (it.winners, it.unsettled) == (*winners, *unsettled)))
+        .then(|| Outcome { scores: [0, 1].map(means), winners: *winners, unsettled: *unsettled })
+    }
+
+    /// To a finer grid, and after the finest to its unsettled points.
+    fn move_on(&mut self) -> Next {
+        if self.stride > 1 {
+            self.stride /= 2;
+            self.plan();
+            return Next::Continue;
+        } else if self.looks.replace(SecondLooks::default()).is_some() {
+            return Next::Done;
+        }
+        // The last come first, and expected utility matters most.
+        for average in [1, 0] {
+            let first = |[x, y]: &[usize; 2]| {
+                self.outcomes[*y][*x].as_ref().and_then(|it| it.unsettled.iter().position(|it| *it))
+            };
+            let points = self.grid().filter(|point| first(point) == Some(average));
+            self.pending.extend(points.collect::<Vec<_>>());
+        }
+        if self.pending.is_empty() { Next::Done } else { Next::Later }
     }
 
     fn value(&self, axis: usize, step: usize) -> f64 {
@@ -92,19 +119,22 @@ impl Mapper {
 }
 
 impl Task for Mapper {
-    fn advance(&mut self, work: &mut u64) -> (Option<Finding>, bool) {
-        let Some(&point) = self.pending.last() else {
-            let (map, is_finest) = (self.map(), self.stride == 1);
-            self.stride = self.stride.div_ceil(2);
-            self.plan();
-            return (Some(Finding::Map(map)), is_finest);
+    fn advance(&mut self, work: &mut u64) -> (Option<Finding>, Next) {
+        let may_go_on = self.looks.as_ref().is_none_or(SecondLooks::may_go_on);
+        let Some(&[x, y]) = self.pending.last().filter(|_| may_go_on) else {
+            return (Some(Finding::Map(self.map())), self.move_on());
         };
-        let settings = [0, 1].map(|axis| (self.dials[axis].slot, self.value(axis, point[axis])));
-        let probe = self.probe.get_or_insert_with(|| Probe::new(&self.scenario, &settings, work));
-        if let Some(outcome) = probe.advance(work) {
-            self.outcomes[point[1]][point[0]] = Some(outcome);
-            (self.probe, _) = (None, self.pending.pop());
+        let (before, is_closer) = (*work, self.looks.is_some());
+        let settings =
+            [(0, x), (1, y)].map(|(axis, step)| (self.dials[axis].slot, self.value(axis, step)));
+        let probe = self
+            .probe
+            .get_or_insert_with(|| Probe::new(&self.scenario, &settings, is_closer, work));
+        let outcome = probe.advance(work);
+        self.looks.iter_mut().for_each(|looks| looks.note(*work - before, outcome.as_ref()));
+        if let Some(outcome) = outcome {
+            (self.outcomes[y][x], self.probe, _) = (Some(outcome), None, self.pending.pop());
         }
-        (None, false)
+        (None, Next::Continue)
     }
 }

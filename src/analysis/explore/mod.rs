@@ -16,8 +16,15 @@ use crate::{number::sort_by, scenario::edit::Tracks};
 
 /// Work that goes forward a little at a time.
 trait Task {
-    /// Adds to `work` what it does. Gives any finding, and whether the task is done.
-    fn advance(&mut self, work: &mut u64) -> (Option<Finding>, bool);
+    /// Adds to `work` what it does, and gives any finding.
+    fn advance(&mut self, work: &mut u64) -> (Option<Finding>, Next);
+}
+
+enum Next {
+    Continue,
+    /// What is left can wait until the other tasks have shown something.
+    Later,
+    Done,
 }
 
 pub struct Job {
@@ -50,10 +57,12 @@ impl Job {
     pub fn step(&mut self) -> Response<Finding> {
         let (mut work, mut findings) = (0, Vec::new());
         while let Some(task) = self.tasks.front_mut().filter(|_| work < STEP) {
-            let (finding, is_done) = task.advance(&mut work);
+            let (finding, next) = task.advance(&mut work);
             findings.extend(finding);
-            if is_done {
-                self.tasks.pop_front();
+            match next {
+                Next::Continue => {}
+                Next::Later => self.tasks.rotate_left(1),
+                Next::Done => drop(self.tasks.pop_front()),
             }
         }
         Response { id: self.id, findings, last: self.tasks.is_empty() }

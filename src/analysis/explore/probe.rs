@@ -2,15 +2,22 @@
 
 use super::Outcome;
 use crate::{
-    analysis::{paired::Paired, scoring::Scoring},
+    analysis::{
+        Ranking, Verdict,
+        paired::{Doubt, Paired},
+        scoring::Scoring,
+    },
     scenario::{
         Method, Scenario,
         edit::{Slot, Track, Tracks},
     },
 };
 
-/// Limits on each of the hundreds of rankings. Past them, a close call is left undecided.
-const WORK: u64 = 3_000_000;
+/// The work allowed for each of the hundreds of rankings, and for a second look at one that it has
+/// not settled.
+const WORK: [u64; 2] = [3_000_000, 150_000_000];
+
+/// The most nodes, where the user has prescribed them.
 const NODES: f64 = 20_000.0;
 
 /// The relative error in the information that a picture can show.
@@ -46,7 +53,13 @@ impl Dial {
 pub struct Probe(Option<Scoring>);
 
 impl Probe {
-    pub fn new(scenario: &Scenario, settings: &[(Slot, f64)], work: &mut u64) -> Self {
+    /// A first look is by the quickest rule. A closer one is by the verdict's own.
+    pub fn new(
+        scenario: &Scenario,
+        settings: &[(Slot, f64)],
+        is_closer: bool,
+        work: &mut u64,
+    ) -> Self {
         let mut scenario = scenario.clone();
         settings.iter().for_each(|(slot, value)| slot.write(&mut scenario, &value.to_string()));
         let integration = &mut scenario.integration;
@@ -54,8 +67,13 @@ impl Probe {
         if nodes.map_or(integration.method == Method::MonteCarlo, |nodes| nodes > NODES) {
             integration.nodes = Some(NODES.into());
         }
-        let mut scoring = Scoring::roughly(&scenario).ok();
-        scoring.iter_mut().for_each(|scoring| scoring.integrator.limit(WORK));
+        let scoring = if is_closer {
+            Scoring::of_averages(&scenario, 0)
+        } else {
+            Scoring::roughly(&scenario)
+        };
+        let mut scoring = scoring.ok();
+        scoring.iter_mut().for_each(|it| it.integrator.limit(WORK[usize::from(is_closer)]));
         *work += SETTING_OUT + scoring.as_ref().map_or(0, Scoring::work);
         Self(scoring)
     }
@@ -69,7 +87,7 @@ impl Probe {
         if !is_round {
             return None;
         }
-        // Two clear winners and a few digits are all that a picture needs.
+        // Two settled verdicts and a few digits are all that a picture needs.
         let is_rough = |paired: &Paired| {
             let (criterion, is_direct) = (&scoring.problem.criterion, scoring.problem.is_direct());
             let unit =
@@ -78,10 +96,7 @@ impl Probe {
         };
         let mut all = scoring.expected_utility.iter().chain(&scoring.at_expected_information);
         let early = outcome(scoring);
-        if early.winners[0].is_some()
-            && (early.winners[1].is_some() || early.scores[1].is_empty())
-            && !all.any(is_rough)
-        {
+        if early.unsettled == [false; 2] && !all.any(is_rough) {
             return Some(early);
         }
         scoring.plan();
@@ -89,12 +104,52 @@ impl Probe {
     }
 }
 
+/// What the verdict would be if the work stopped here.
 fn outcome(scoring: &Scoring) -> Outcome {
-    let averages = [&scoring.expected_utility, &scoring.at_expected_information];
-    let index =
-        |name: String| scoring.problem.designs.iter().position(|design| design.name == name);
+    let averages = [&scoring.expected_utility, &scoring.at_expected_information]
+        .map(|scores| scores.iter().map(|it| scoring.concluded(it.clone())).collect::<Vec<_>>());
+    let rankings = averages.each_ref().map(|scores| scoring.rank(scores));
+    let winner = |ranking: &Ranking| {
+        scoring
+            .problem
+            .designs
+            .iter()
+            .position(|design| Some(&design.name) == ranking.best.as_ref())
+    };
+    let is_open = |paired: &Paired| paired.doubt.is_some_and(Doubt::is_open);
+    let is_barrier = |paired: &Paired| paired.score.is_unknown() && !is_open(paired);
+    let is_unsettled = |average: usize| {
+        let scores = &averages[average];
+        rankings[average].verdict == Verdict::TooClose
+            || scores.iter().any(is_open) && !scores.iter().any(is_barrier)
+    };
     Outcome {
-        scores: averages.map(|scores| scores.iter().map(|paired| paired.score.value()).collect()),
-        winners: averages.map(|scores| scoring.rank(scores).best.and_then(index)),
+        scores: averages.each_ref().map(|all| all.iter().map(|it| it.score.value()).collect()),
+        winners: rankings.each_ref().map(winner),
+        unsettled: [0, 1].map(is_unsettled),
+    }
+}
+
+/// Second looks, which go on while they are of use.
+#[derive(Default)]
+pub struct SecondLooks {
+    work: u64,
+    /// The latest looks in a row that settled nothing.
+    failures: u32,
+}
+
+impl SecondLooks {
+    const WORK: u64 = 2_000_000_000;
+    const FAILURES: u32 = 4;
+
+    pub fn may_go_on(&self) -> bool {
+        self.work < Self::WORK && self.failures < Self::FAILURES
+    }
+
+    pub fn note(&mut self, work: u64, outcome: Option<&Outcome>) {
+        self.work += work;
+        if let Some(outcome) = outcome {
+            self.failures = if outcome.unsettled.contains(&true) { self.failures + 1 } else { 0 };
+        }
     }
 }

@@ -78,6 +78,7 @@ fn run(command: Command) -> Result<String, Vec<Fault>> {
                 Obstacle::NoSd => input::refusal(
                     "model.sd: give the residual SD, such as 2.5, or a CV, such as 0.15*mean",
                 ),
+                Obstacle::Undefined(trouble) => input::refusal(report::trouble(&trouble)),
                 other => input::refusal(report::precision::obstacle(&other).join(" ").trim_end()),
             })?;
             report::precision::table(

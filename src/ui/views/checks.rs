@@ -5,9 +5,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::{design_heading, shortfalls, table};
-use crate::analysis::{Checks, Remark, Rule, Spread, Trouble};
+use crate::analysis::{Checks, Fix, Remark, Rule, Spread, Trouble};
 use crate::plot::{self, Drawing, Point};
 use crate::report;
+use crate::scenario::Scenario;
 use crate::ui::controls::{Icon, button, figure, icon, marker, when};
 use crate::ui::state::{App, Checked, memo};
 
@@ -92,18 +93,20 @@ fn chart(app: App, title: &'static str, draw: fn(Point, &Checked) -> Drawing) ->
     figure(app, "evidence", title.into(), move |size| Some(draw(size, &*app.results.checks.get()?)))
 }
 
+/// The button that makes a fix which was found for `scenario`.
+pub fn offer(app: App, scenario: Arc<Scenario>, fix: Fix) -> AnyView {
+    button(fix.label.clone(), move || {
+        // A fix for an earlier draft might land on the wrong parameter.
+        if app.draft.get_untracked() == scenario {
+            app.edit(|draft| fix.apply(draft));
+        }
+    })
+}
+
 fn support(app: App) -> AnyView {
     let trouble = move |checked: &Arc<Checked>, Trouble { design, sentence, fix }: Trouble| {
-        let scenario = checked.scenario.clone();
-        let fix = fix.map(|fix| {
-            // A fix for an earlier draft might land on the wrong parameter.
-            button(fix.label, move || {
-                if app.draft.get_untracked() == scenario {
-                    app.edit(|draft| draft.parameters[fix.parameter].prior = fix.prior.clone());
-                }
-            })
-        });
-        view! { <div class="about-design">{marker(app, design)} {remark(&Remark { warning: true, sentence }, fix)}</div> }
+        let fix = fix.map(|fix| offer(app, checked.scenario.clone(), fix));
+        view! { <div class="about-design">{design.map(|design| marker(app, design))} {remark(&Remark { warning: true, sentence }, fix)}</div> }
     };
     let troubles = move || {
         let checked = app.results.checks.get()?;

@@ -9,11 +9,14 @@ use crate::ui::state::{App, memo};
 
 pub fn curves(app: App) -> AnyView {
     let count = memo(move || app.results.curves.with(|it| it.as_ref().map_or(0, |it| it.1.len())));
-    let legend = memo(move || with_curves(app, 0, legend).unwrap_or_default());
+    // A panel that has not settled has the longest legend.
+    let legends = move || (0..count.get()).filter_map(move |k| with_curves(app, k, legend));
+    let legend = memo(move || legends().max_by_key(Vec::len).unwrap_or_default());
     let keys = move || {
         let class = |key| match key {
             Key::Dashed => "key dashed",
             Key::Band => "key band",
+            Key::Dotted => "key dotted",
             _ => "key",
         };
         let key = |(key, text)| view! { <li><span class=class(key) /> {text}</li> };
@@ -87,7 +90,8 @@ fn legend(Curves { scenario, comparison, panel }: Curves) -> Vec<(Key, String)> 
     let keys = [
         Some((Key::Thin, format!("expected {}", plot::quantity(scenario)))),
         averaged.then(|| (Key::Dashed, "at expected information".into())),
-        banded.then(|| (Key::Band, "10–90% of the others".into())),
+        banded.then(|| (Key::Band, "10–90% range as the others vary".into())),
+        (!panel.is_settled()).then(|| (Key::Dotted, "not settled".into())),
     ];
     keys.into_iter().flatten().collect()
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{design_heading, table};
+use super::{checks::offer, design_heading, table};
 use crate::plot;
 use crate::report::precision as words;
 use crate::scenario::Family;
@@ -19,6 +19,15 @@ fn with_goal<T>(app: App, read: impl FnOnce(&Goal, &Precision) -> T) -> Option<T
 
 fn obstacle(app: App) -> Option<Obstacle> {
     app.planning.precision.get()?.1.as_ref().err().cloned()
+}
+
+fn fix(app: App) -> Option<AnyView> {
+    let found = app.planning.precision.get()?;
+    let Err(Obstacle::Undefined(trouble)) = &found.1 else { return None };
+    Some(
+        view! { <div class="remarks">{offer(app, found.0.clone(), trouble.fix.clone()?)}</div> }
+            .into_any(),
+    )
 }
 
 /// The finding and the questions behind it, which stay bright while the draft is wrong.
@@ -58,6 +67,7 @@ pub fn precision_lead(app: App) -> AnyView {
             <div role="status" aria-busy=move || (app.planning.busy.get() || app.dragging.get()).to_string()>{[0, 1].map(line)}</div>
             <span class="working" aria-hidden="true">"updating…"</span>
         </div>
+        {move || fix(app)}
         <section class="panel questions" aria-label="The precision wanted">{switch(family, questions)}</section>
     }
     .into_any()
@@ -157,8 +167,7 @@ fn errors(app: App, goal: &Goal, precision: &Precision) -> AnyView {
         rows.push(view! { <tr class="quantity"><th scope="rowgroup" colspan="4">{words::title(quantity)}</th></tr> }.into_any());
         for (d, design) in goal.scenario.designs.iter().enumerate() {
             let cell = |relative: bool| {
-                let [median, range] =
-                    words::cell(&quantity.errors[d][usize::from(relative)], goal.size(d), relative);
+                let [median, range] = words::cell(&quantity.errors[d], goal.size(d), relative);
                 view! { <td><span class="value">{median}</span>" "<small>{range}</small></td> }
             };
             let (heading, runs) =

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::checks::{overall, remark, summaries};
+use super::checks::{offer, overall, remark, summaries};
 use crate::analysis::{Remark, Rule, Verdict};
 use crate::report;
 use crate::scenario::limits;
@@ -111,8 +111,16 @@ pub fn warnings(app: App) -> AnyView {
                 .unwrap_or(vec![overall(&checked.checks)]),
         )
     });
-    let line =
-        move |it: Remark| remark(&it, Some(button("See checks", move || app.tab.set(Tab::Checks))));
+    let fix = move |remark: &Remark| {
+        let checked = app.results.checks.get()?;
+        let trouble =
+            checked.checks.support.details.iter().find(|it| it.sentence == remark.sentence);
+        Some(offer(app, checked.scenario.clone(), trouble?.fix.clone()?))
+    };
+    let line = move |it: Remark| {
+        let more = button("See checks", move || app.tab.set(Tab::Checks));
+        remark(&it, Some((fix(&it), " ", more).into_any()))
+    };
     let lines = move || remarks.get().into_iter().flatten().map(line).collect_view();
     when(memo(move || app.tab.get() != Tab::Checks), move || lines.into_any())
 }
