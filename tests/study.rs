@@ -1,6 +1,7 @@
 //! Standard errors and sample sizes against closed forms.
 
 use priorwise::scenario::Scenario;
+use priorwise::study::economy::{self, Economy};
 use priorwise::study::{Obstacle, Precision, Wish, precision};
 use serde_json::{Value, json};
 
@@ -194,4 +195,22 @@ fn a_relative_error_has_no_meaning_at_zero_and_every_design_gets_its_size() {
     );
     // The slope's variance is 4/(n k²), which must be 0.04.
     assert!(table(1).starts_with("D5 needs 4 runs, D4 needs 7, D2 needs 25 and D1 needs 100."));
+}
+
+#[test]
+fn the_design_found_for_a_goal_meets_it() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/public/gallery/logistic.json");
+    let mut scenario = Scenario::from_json(&std::fs::read_to_string(path).unwrap()).unwrap();
+    let wish = Wish { quantity: 1, ..Wish::default() };
+    let runs = needed(&scenario, &precision(&scenario).unwrap(), wish.clone()).unwrap();
+    let found = |scenario: &Scenario, runs: f64| {
+        let request = economy::Request { scenario: scenario.clone(), wish: wish.clone(), runs };
+        let mut job = economy::Job::new(0, request);
+        std::iter::repeat_with(|| job.step()).find_map(|mut it| it.findings.pop()).unwrap()
+    };
+    assert_eq!(found(&scenario, 20.0), Economy::Short);
+    let Economy::Found { design, .. } = found(&scenario, runs) else { panic!() };
+    assert_eq!(design.total_runs(), Some(runs));
+    scenario.designs = vec![design];
+    assert!(needed(&scenario, &precision(&scenario).unwrap(), wish).unwrap() < runs);
 }

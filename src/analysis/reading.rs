@@ -169,7 +169,8 @@ impl Scoring {
     /// A score that its rule will not refine any further, unless even its bound cannot be trusted.
     pub(super) fn concluded(&self, paired: Paired) -> Paired {
         let (problem, attempt) = (&self.problem, &self.integrator.attempts[paired.attempt]);
-        let Bound { error, floor, beyond } = self.integrator.bound(paired.attempt, &paired.of);
+        let Bound { error, floor, beyond, is_blind } =
+            self.integrator.bound(paired.attempt, &paired.of);
         // A logarithm tames any tail, and its scale is no measure of its spread.
         let is_tame = problem.criterion.kind == CriterionKind::D && !problem.is_direct();
         let size = match is_tame && attempt.is_widened() {
@@ -199,7 +200,11 @@ impl Scoring {
             _ if exceeds(beyond, if attempt.is_widened() { 0.04 } else { 1e-3 }) => {
                 (Doubt::Tail, "the far tails of the prior make up too much of the average")
             }
-            _ if is_wild || exceeds(floor - beyond, 1e-3) || exceeds(paired.rounding, 0.05) => {
+            _ if is_wild
+                || is_blind
+                || exceeds(floor - beyond, 1e-3)
+                || exceeds(paired.rounding, 0.05) =>
+            {
                 (Doubt::Unsettled, "the average does not settle as it is refined")
             }
             _ => return paired,

@@ -21,6 +21,8 @@ pub struct Bound {
     /// What lies further out in the tails than the nodes. If it is large it bounds nothing, since
     /// the integrand may go on growing there.
     pub beyond: f64,
+    /// Part of the integral may lie on a ridge that no node has seen.
+    pub is_blind: bool,
 }
 
 #[derive(Clone)]
@@ -88,11 +90,11 @@ impl Attempt {
 
     pub fn bound(&self, of: &Combination, survey: &Survey) -> Bound {
         let unresolved = survey.unresolved(of);
-        let Bound { error, floor, beyond } = match &self.scheme {
+        let bound = match &self.scheme {
             Scheme::Cubature(cubature) => cubature.bound(of),
             Scheme::Sampling(sampling) => sampling.bound(of, survey),
         };
-        Bound { error: error + unresolved, floor: floor + unresolved, beyond }
+        Bound { error: bound.error + unresolved, floor: bound.floor + unresolved, ..bound }
     }
 
     /// The nodes behind [`Self::mean`], made again a block at a time, with weights that sum to 1.

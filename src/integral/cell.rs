@@ -34,6 +34,9 @@ type Probes = [f64; NULLS + 2];
 /// A peak between nodes that is this many times the highest of them has not been seen.
 const UNSEEN: f64 = 10.0;
 
+/// A ridge that falls by this factor from one node to the next can leave no trace at all.
+const NARROW: f64 = 1e-100;
+
 /// A span narrower than this share of its axis resolves any ridge that a first rule could hint at.
 const FINEST: f64 = 1.0 / 400.0;
 
@@ -56,6 +59,8 @@ struct Ridge {
     signals: Range<usize>,
     /// The prior mass of the nodes beside it.
     mass: f64,
+    /// It falls to nothing by the next node. If it runs at a slant, it can cross a cell unseen.
+    is_narrow: bool,
 }
 
 /// What a cell shows of one combination of signals along one span.
@@ -119,11 +124,19 @@ impl Cell {
                 }
                 cell.ridges.extend(unseen_peak(&rule.nodes, &trace).map(|node| {
                     let mass = across * rule.weights[node];
-                    Ridge { span, signals: integrand.linear_signals(design), mass }
+                    let beside = &trace[node.saturating_sub(1)..trace.len().min(node + 2)];
+                    let is_narrow = beside.iter().any(|value| *value < NARROW * trace[node]);
+                    Ridge { span, signals: integrand.linear_signals(design), mass, is_narrow }
                 }));
             }
         }
         cell
+    }
+
+    /// The signals that have a narrow ridge here, which may run at a slant.
+    pub fn narrow_ridges(&self) -> impl Iterator<Item = usize> {
+        let ridges = self.ridges.iter().filter(|ridge| ridge.is_narrow && self.spans.len() > 1);
+        ridges.flat_map(|ridge| ridge.signals.clone())
     }
 
     pub fn read(&self, span: usize, of: &Combination, heights: &[f64]) -> Reading {

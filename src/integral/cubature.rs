@@ -50,6 +50,8 @@ pub struct Cubature {
     combinations: usize,
     /// The largest size that each signal has shown.
     heights: Vec<f64>,
+    /// Per signal, whether it has shown a ridge that other cells may hide.
+    is_ridged: Vec<bool>,
     pub count: usize,
 }
 
@@ -103,6 +105,7 @@ impl Cubature {
             stride: integrand.stride,
             combinations: space.combinations(),
             heights: Vec::new(),
+            is_ridged: vec![false; integrand.signals.len()],
             count: 0,
         }
     }
@@ -129,6 +132,7 @@ impl Cubature {
         self.count += self.size(&spans);
         self.heights.resize(integrand.signals.len(), 0.0);
         let cell = Cell::new(spans, &grid, sums, integrand, &mut self.heights);
+        cell.narrow_ridges().for_each(|signal| self.is_ridged[signal] = true);
         self.cells.push((cell.into(), origin));
     }
 
@@ -162,7 +166,8 @@ impl Cubature {
     }
 
     pub fn bound(&self, of: &Combination) -> Bound {
-        let mut bound = Bound::default();
+        let is_blind = of.0.iter().any(|(signal, _)| self.is_ridged[*signal]);
+        let mut bound = Bound { is_blind, ..Bound::default() };
         for (_, remedy, error) in self.cells.iter().flat_map(|cell| self.errors(cell, of)) {
             bound.error += error;
             if let Move::Stuck | Move::Barred = remedy {

@@ -87,7 +87,12 @@ impl Sampling {
         let weight: f64 = self.groups.iter().map(|group| group.weight).sum();
         let (reach, is_there) = (TAIL.min(WIDENING * reach), WIDENING * reach > TAIL);
         let beyond = PAST_THE_RIM * (of.of(&self.rim) / weight).abs() + survey.unseen(of, reach);
-        Bound { error: scatter + beyond, floor: if is_there { beyond } else { 0.0 }, beyond }
+        Bound {
+            error: scatter + beyond,
+            floor: if is_there { beyond } else { 0.0 },
+            beyond,
+            is_blind: false,
+        }
     }
 
     fn scatter(&self, of: &Combination) -> f64 {

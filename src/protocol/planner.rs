@@ -21,6 +21,10 @@ pub enum Task {
         id: u32,
         scenario: Scenario,
     },
+    Economy {
+        id: u32,
+        request: study::economy::Request,
+    },
     /// A picture in SVG for each scenario.
     Thumbnails {
         id: u32,
@@ -80,6 +84,9 @@ impl super::Task for Task {
             Self::Search(request) => stepper((search::Job::new(request), None), search_step),
             Self::Precision { id, scenario } => {
                 stepper(study::Job::new(id, scenario), study::Job::step)
+            }
+            Self::Economy { id, request } => {
+                stepper(study::economy::Job::new(id, request), study::economy::Job::step)
             }
             Self::Responses { id, scenario, views } => at_once(id, move || {
                 views.iter().filter_map(|along| search::responses(&scenario, *along).ok()).collect()

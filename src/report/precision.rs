@@ -2,6 +2,7 @@
 
 use super::table::{aligned, printable};
 use super::{count, digits, list, number, percent};
+use crate::study::economy::Economy;
 use crate::study::{Goal, Obstacle, Percentiles, Precision, Quantity};
 
 /// A number of runs that is less certain than this share is called rough.
@@ -112,6 +113,23 @@ pub fn sentences(goal: &Goal) -> [String; 2] {
             measure(*relative)
         ),
     ]
+}
+
+/// What a search for a design of `size` runs has found.
+pub fn economy(economy: &Economy, size: f64) -> String {
+    match economy {
+        Economy::Found { needed, .. } if *needed < size => format!(
+            "This design of {} runs meets the goal. In the same proportions, {} runs would be enough.",
+            runs(size),
+            runs(*needed)
+        ),
+        Economy::Found { .. } => format!("This design of {} runs just meets the goal.", runs(size)),
+        Economy::Short => format!(
+            "The search found no design of {} runs that meets the goal within the limits set under Find best design. Keep your own, or relax those limits.",
+            runs(size)
+        ),
+        Economy::Refused(fault) => format!("The search cannot start: {}.", fault.cause),
+    }
 }
 
 /// The median, and the range over the prior. `errors` has the absolute and the relative ones.

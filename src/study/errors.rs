@@ -211,7 +211,7 @@ fn evaluators(scenario: &Scenario, target: &Target) -> [Evaluator; 2] {
 }
 
 /// The targets, then each estimated parameter that is not one of them.
-fn quantities(scenario: &Scenario) -> Vec<Target> {
+pub(super) fn quantities(scenario: &Scenario) -> Vec<Target> {
     let mut targets = scenario.criterion.targets.clone();
     for parameter in scenario.parameters.iter().filter(|parameter| !parameter.known) {
         let (formula, unit) = (Formula(parameter.name.clone()), parameter.unit.clone());
@@ -223,7 +223,7 @@ fn quantities(scenario: &Scenario) -> Vec<Target> {
     targets
 }
 
-fn name(target: &Target) -> String {
+pub(super) fn name(target: &Target) -> String {
     target.label.clone().unwrap_or(target.formula.0.clone())
 }
 

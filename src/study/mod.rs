@@ -1,5 +1,6 @@
 //! What a design means for a real study: standard errors in the user's units, and sample sizes.
 
+pub mod economy;
 mod errors;
 mod goal;
 mod precision;

@@ -34,3 +34,54 @@ test("more effort settles a comparison that is too close to call", async ({ app 
   }
   await expect(app.verdict).toContainText(/^B is/);
 });
+
+const ENZYME = {
+  version: 1,
+  model: { kind: "regression", formula: "Vmax*S/(Km+S)", family: "normal", factors: [{ name: "S", min: 0, max: 100 }] },
+  parameters: [
+    { name: "Vmax", prior: { kind: "uniform", min: 80, max: 120 } },
+    { name: "Km", prior: { kind: "log_normal", log_mean: 2.04717228111105, log_sd: 0.8231888104600643 } },
+  ],
+  criterion: { kind: "A" },
+  designs: [
+    { name: "A", points: [[1], [5], [20], [100]], runs: [3, 3, 3, 3] },
+    { name: "B", points: [[8], [100]], runs: [6, 6] },
+  ],
+};
+
+test("a curve agrees with the verdict where another parameter has a heavy tail", async ({ app, page }) => {
+  await app.open(ENZYME);
+  await expect(app.verdict).toContainText("A is the better design");
+  const curves = page.getByRole("region", { name: "Curves" });
+  await expect(curves.getByRole("img").first()).toHaveAccessibleName(/against Vmax\. A leads from 80 to 120\.$/);
+  await expect(curves).not.toContainText("not settled");
+});
+
+test("every view gives the same cause, and the fix beside the verdict works", async ({ app, page }) => {
+  const scenario = structuredClone(ENZYME);
+  Object.assign(scenario.model, { formula: "Vmax*S/(sqrt(Km)+S)", sd: "2" });
+  scenario.parameters[1].prior = { kind: "normal", mean: 20, sd: 4 };
+  scenario.criterion.kind = "D";
+  await app.open(scenario);
+  const fix = page.getByRole("button", { name: "Truncate the prior of Km at 0" });
+  await expect(page.locator(".remarks")).toContainText("where Km is below 0");
+  await page.getByRole("tab", { name: "Precision" }).click();
+  await expect(app.verdict).toContainText("where Km is below 0");
+  await page.getByRole("tab", { name: "Find best design" }).click();
+  await expect(app.verdict).toContainText("where Km is below 0");
+  await fix.click();
+  await page.getByRole("tab", { name: "Compare" }).click();
+  await expect(app.verdict).toContainText("is the better design");
+});
+
+test("the design found for a precision goal meets it", async ({ app, page }) => {
+  await app.open({ ...ENZYME, model: { ...ENZYME.model, sd: "20" } });
+  await page.getByRole("tab", { name: "Precision" }).click();
+  await app.choose("To estimate", "Km");
+  await app.settled();
+  await page.getByRole("button", { name: /^Find the best design of/ }).click();
+  await expect(page.getByRole("region", { name: "Precision against the number of runs" })).toContainText("meets the goal");
+  await app.press("Add to comparison");
+  await page.getByRole("tab", { name: "Precision" }).click();
+  await expect(app.verdict).toContainText(/^Best for Km needs/);
+});

@@ -53,7 +53,7 @@ test("one slider gives a plot, and two a map that sets the prior", async ({ app 
 test("the figures explain a scalar gap and a matrix one", async ({ app }) => {
   const why = section(app, "Why the averages part");
   await show(app, "uniform", "&show=why");
-  await expect(why).toContainText("It flatters A most, by 0.0452");
+  await expect(why).toContainText("Averaging first flatters A most, by 0.0452");
   await expect(why.getByRole("img")).toHaveAccessibleName(/gaps are A: 0\.0452, B: 0/);
   await show(app, "matrix", "&show=why");
   // Standard errors of 1/√9 and 1, against 1/√5.

@@ -370,3 +370,19 @@ fn a_curve_above_a_floor_keeps_its_distance_from_one() {
         assert!(typed.error < 2e-6 * typed.value.abs(), "{typed:?}");
     }
 }
+
+#[test]
+fn a_narrow_ridge_that_runs_at_a_slant_is_not_missed() {
+    use priorwise::number::normal::{cdf, density};
+    for sd in [200.0, 500.0] {
+        let weight = |eta: f64| density(eta).powi(2) / (cdf(eta) * cdf(-eta));
+        let term = |eta: f64| weight(eta) * density((eta - 70.0) / (sd * 2f64.sqrt()));
+        let truth =
+            (-120..=120).map(|k| 0.1 * term(0.1 * f64::from(k))).sum::<f64>() / (sd * 2f64.sqrt());
+        let priors = [("a", normal(70.0, sd)), ("b", normal(0.0, sd))];
+        let scenario = regression("a + b + x", "binomial probit", &[&[0.0]], &priors)
+            .with("/parameters/1/known", json!(true));
+        let averaged = compare(&scenario).designs.remove(0).at_expected_information.unwrap();
+        assert_scores(&averaged, truth.ln(), 1e-2);
+    }
+}

@@ -11,7 +11,7 @@ use crate::plot::Theme;
 use crate::protocol::planner::{Table, Task};
 use crate::scenario::edit::Slot;
 use crate::scenario::{Fault, Scenario};
-use crate::study::Obstacle;
+use crate::study::{Obstacle, economy};
 use crate::ui::state::{App, Dialog, Mode, Read, Section, Shelved, Tab, memo};
 
 /// Each has a worker of its own, so that none waits for another.
@@ -19,6 +19,7 @@ use crate::ui::state::{App, Dialog, Mode, Read, Section, Shelved, Tab, memo};
 enum Errand {
     Responses(Arc<Scenario>, Vec<Option<usize>>),
     Precision(Arc<Scenario>),
+    Economy(Arc<economy::Request>),
     Thumbnails(Arc<Vec<Shelved>>, bool),
     Import(Arc<Scenario>, Table),
     Export(Arc<export::Request>),
@@ -42,6 +43,8 @@ pub fn connect(app: App) {
     let precision =
         memo(move || (app.tab.get() == Tab::Precision).then(|| Errand::Precision(app.draft.get())));
     worker::connect(app, precision, planning.busy);
+
+    worker::connect(app, memo(move || app.economy().map(Errand::Economy)), RwSignal::new(false));
 
     let dialog = memo(move || match planning.dialog.get()? {
         Dialog::Gallery => {
@@ -72,6 +75,9 @@ impl Question for Errand {
                 Task::Responses { id, scenario: own(scenario), views: views.clone() }
             }
             Self::Precision(scenario) => Task::Precision { id, scenario: own(scenario) },
+            Self::Economy(request) => {
+                Task::Economy { id, request: economy::Request::clone(request) }
+            }
             Self::Thumbnails(gallery, dark) => Task::Thumbnails {
                 id,
                 scenarios: gallery.iter().map(|(_, it)| it.clone()).collect(),
@@ -99,6 +105,10 @@ impl Question for Errand {
                 Err(Obstacle::Invalid(_)) => {}
                 found => planning.precision.set(Some(Arc::new((scenario.clone(), found)))),
             },
+            Self::Economy(request) => {
+                let Some(found) = answer.findings()?.pop() else { return Some(false) };
+                planning.economical.set(Some((request.clone(), found)));
+            }
             Self::Thumbnails(..) => planning.thumbnails.set(answer.findings()?),
             Self::Import(_, table) => {
                 let (purpose, reading) = answer.findings()?.pop()?;

@@ -10,6 +10,7 @@ use crate::import::{Purpose, Reading};
 use crate::protocol::planner::Table;
 use crate::scenario::{Fault, Scenario};
 use crate::search::Responses;
+use crate::study::economy::{self, Economy};
 use crate::study::{Obstacle, Precision, Wish};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +51,9 @@ pub struct Planning {
     pub fan: RwSignal<Option<Arc<Responses>>>,
     pub wish: RwSignal<Wish>,
     pub precision: RwSignal<Option<Found<Result<Precision, Obstacle>>>>,
+    /// The search for a design that meets the wish, and what it has found.
+    pub economy: RwSignal<Option<Arc<economy::Request>>>,
+    pub economical: RwSignal<Option<(Arc<economy::Request>, Economy)>>,
     /// Standard errors are still to come.
     pub busy: RwSignal<bool>,
 }
@@ -60,6 +64,7 @@ impl Planning {
         self.imported.set(false);
         self.wish.set(Wish::default());
         self.precision.set(None);
+        self.economy.set(None);
     }
 
     pub fn close_dialog(&self) {
@@ -68,5 +73,13 @@ impl Planning {
         self.read.set(None);
         self.export.set(None);
         self.refusal.set(None);
+    }
+}
+
+impl super::State {
+    /// The search for a design that meets the wish, unless the wish or the draft has changed since.
+    pub fn economy(&self) -> Option<Arc<economy::Request>> {
+        let (draft, wish) = (self.draft.get(), self.planning.wish.get());
+        self.planning.economy.get().filter(|it| it.wish == wish && it.scenario == *draft)
     }
 }

@@ -2,14 +2,15 @@
 
 use leptos::prelude::*;
 
-use super::{checks::offer, design_heading, table};
+use super::{checks::offer, design_heading, find::offered, table};
 use crate::plot;
 use crate::report::precision as words;
-use crate::scenario::Family;
 use crate::scenario::edit::{Noise, Slot};
+use crate::scenario::{Family, Scenario};
+use crate::study::economy::{self, Economy};
 use crate::study::{Goal, Obstacle, Precision, Wish};
 use crate::ui::controls::{button, field, figure, select, switch, text_box, when};
-use crate::ui::state::{App, Dialog, Tab, explain, memo};
+use crate::ui::state::{App, Dialog, explain, memo};
 
 fn with_goal<T>(app: App, read: impl FnOnce(&Goal, &Precision) -> T) -> Option<T> {
     let found = app.planning.precision.get()?;
@@ -136,14 +137,16 @@ pub fn precision(app: App) -> AnyView {
         });
         let search = move |runs: f64| {
             button(format!("Find the best design of {} runs", words::runs(runs)), move || {
-                app.edit(|draft| draft.edit_search(|search| search.runs = Some(runs.into())));
-                app.tab.set(Tab::Find);
+                let scenario = Scenario::clone(&app.draft.get_untracked());
+                let wish = app.planning.wish.get_untracked();
+                app.planning.economy.set(Some(economy::Request { scenario, wish, runs }.into()));
             })
         };
         let title = "Precision against the number of runs";
         view! {
             <section class="panel" aria-label=title class:stale=is_stale>
                 <div class="heading"><h2>{title}</h2> {move || fewest.get().map(search)}</div>
+                <div class="stack" role="status">{move || economical(app)}</div>
                 {figure(app, "precision", title.into(), move |size| with_goal(app, |goal, _| plot::precision(size, goal)))}
             </section>
             <section class="panel stack errors" aria-label="Standard errors over the prior">
@@ -157,6 +160,22 @@ pub fn precision(app: App) -> AnyView {
         }
         .into_any()
     })
+}
+
+/// The design that was searched for to meet the wish.
+fn economical(app: App) -> Option<AnyView> {
+    let request = app.economy()?;
+    let Some((_, found)) = app.planning.economical.get().filter(|(it, _)| *it == request) else {
+        return Some(view! { <p>"Searching…"</p> }.into_any());
+    };
+    let sentence = words::economy(&found, request.runs);
+    let table = match found {
+        Economy::Found { design, .. } => {
+            Some(offered(app, design.name.clone(), &request.scenario, design))
+        }
+        _ => None,
+    };
+    Some(view! { <p>{sentence}</p> {table} }.into_any())
 }
 
 fn errors(app: App, goal: &Goal, precision: &Precision) -> AnyView {

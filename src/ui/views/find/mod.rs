@@ -97,7 +97,7 @@ fn refusal_text(pursuit: &Arc<Pursuit>) -> Option<String> {
 }
 
 /// A design's points under `title`, and the button that adds it to the comparison.
-fn offered(app: App, title: String, scenario: &Scenario, design: Design) -> AnyView {
+pub fn offered(app: App, title: String, scenario: &Scenario, design: Design) -> AnyView {
     let mut rows = report::optimum::points(scenario, &design).into_iter();
     let head = rows.next().into_iter().flatten().map(|text| view! { <th scope="col">{text}</th> });
     let row = |cells: Vec<String>| view! { <tr>{cells.into_iter().map(|text| view! { <td>{text}</td> }).collect_view()}</tr> };
