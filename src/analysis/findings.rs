@@ -183,6 +183,18 @@ pub struct Panel {
 }
 
 impl Panel {
+    /// The values that the vertical axis must have room for. Those at the very edge of the prior are
+    /// not among them, since a utility may be unbounded there.
+    pub fn likely(&self) -> impl Iterator<Item = usize> + Clone {
+        let is_inner = |k: &usize| {
+            self.prior.get(k.wrapping_sub(1)..k + 2).is_some_and(|near| !near.contains(&0.0))
+        };
+        let peak = (0..self.x.len()).filter(is_inner).map(|k| self.prior[k]).fold(0.0, f64::max);
+        (0..self.x.len()).filter(move |k| {
+            self.discrete || peak == 0.0 || is_inner(k) && self.prior[*k] > 0.005 * peak
+        })
+    }
+
     pub fn is_settled(&self) -> bool {
         self.curves.iter().flatten().all(CurvePoint::is_settled)
     }

@@ -34,25 +34,22 @@ pub struct Curves<'a> {
 impl Curves<'_> {
     /// The vertical range: all that is likely, and as much else as will not dwarf it.
     pub fn range(&self, ghost: Option<&Curves>) -> [f64; 2] {
-        let least = if self.panel.discrete { 0.0 } else { 0.005 * self.peak() };
-        let means = |likely_only: bool| {
-            let samples =
-                self.samples().filter(move |k| !likely_only || self.panel.prior[*k] > least);
-            samples.flat_map(|k| self.designs().filter_map(move |d| self.mean(d, k)))
-        };
+        let means = |k: usize| self.designs().filter_map(move |d| self.mean(d, k));
         let levels = ghost
             .into_iter()
             .chain([self])
             .flat_map(|it| it.designs().flat_map(|d| it.levels(d)))
             .flatten();
-        let bands = self
-            .samples()
-            .filter(|k| self.panel.prior[*k] > least)
-            .flat_map(|k| self.designs().filter_map(move |d| self.band(d, k)));
-        let core = extent(means(true).chain(levels).chain(bands.flatten()));
+        let bands = |k: usize| self.designs().filter_map(move |d| self.band(d, k)).flatten();
+        let core = extent(self.panel.likely().flat_map(|k| means(k).chain(bands(k))).chain(levels));
         padded(core.and_then(|[low, high]| {
             let room = 0.2 * (high - low);
-            extent(means(false).map(|y| y.max(low - room).min(high + room)).chain([low, high]))
+            extent(
+                self.samples()
+                    .flat_map(means)
+                    .map(|y| y.max(low - room).min(high + room))
+                    .chain([low, high]),
+            )
         }))
     }
 

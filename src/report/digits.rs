@@ -23,11 +23,11 @@ pub fn number(value: f64) -> String {
 
 /// Two significant digits, for errors and ratios.
 pub fn rough(value: f64) -> String {
-    digits(value, 2)
+    digits(format!("{value:.1e}").parse().unwrap_or(value), 2)
 }
 
 pub fn error(error: f64) -> String {
-    if error == 0.0 { "exact".into() } else { format!("± {}", digits(error * 1.05, 2)) }
+    if error == 0.0 { "exact".into() } else { format!("± {}", rough(error * 1.05)) }
 }
 
 pub fn percent(share: f64) -> String {
@@ -111,6 +111,7 @@ mod tests {
             [percent(0.02275), percent(0.1), percent(0.9999), percent(1.0)],
             ["2.3%", "10%", "99.9%", "100%"]
         );
+        assert_eq!([rough(5767.0), error(394_540.0)], ["5800", "± 410000"]);
         assert_eq!(count(1_000_050), "1,000,050");
     }
 }

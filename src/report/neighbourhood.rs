@@ -60,8 +60,9 @@ pub fn flips(scenario: &Scenario, sweep: &Sweep) -> String {
         .iter()
         .map(|[from, to]| format!("from {} to {}", setting(*from), setting(*to)))
         .collect();
-    sentences
-        .extend((!reversals.is_empty()).then(|| format!("The two disagree {}", list(&reversals))));
+    let is_whole = sweep.stretches.iter().flatten().all(|stretch| !stretch.unsettled);
+    let disagree = if is_whole { "The two disagree" } else { "The two disagree at least" };
+    sentences.extend((!reversals.is_empty()).then(|| format!("{disagree} {}", list(&reversals))));
     sentences.iter().map(|sentence| format!("{sentence}.")).collect::<Vec<_>>().join(" ")
 }
 

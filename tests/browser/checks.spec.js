@@ -65,23 +65,23 @@ test("every view gives the same cause, and the fix beside the verdict works", as
   await app.open(scenario);
   const fix = page.getByRole("button", { name: "Truncate the prior of Km at 0" });
   await expect(page.locator(".remarks")).toContainText("where Km is below 0");
-  await page.getByRole("tab", { name: "Precision" }).click();
+  await app.press("Precision");
   await expect(app.verdict).toContainText("where Km is below 0");
-  await page.getByRole("tab", { name: "Find best design" }).click();
+  await app.press("Find best design");
   await expect(app.verdict).toContainText("where Km is below 0");
   await fix.click();
-  await page.getByRole("tab", { name: "Compare" }).click();
+  await app.press("Compare");
   await expect(app.verdict).toContainText("is the better design");
 });
 
 test("the design found for a precision goal meets it", async ({ app, page }) => {
   await app.open({ ...ENZYME, model: { ...ENZYME.model, sd: "20" } });
-  await page.getByRole("tab", { name: "Precision" }).click();
+  await app.press("Precision");
   await app.choose("To estimate", "Km");
   await app.settled();
   await page.getByRole("button", { name: /^Find the best design of/ }).click();
   await expect(page.getByRole("region", { name: "Precision against the number of runs" })).toContainText("meets the goal");
   await app.press("Add to comparison");
-  await page.getByRole("tab", { name: "Precision" }).click();
+  await app.press("Precision");
   await expect(app.verdict).toContainText(/^Best for Km needs/);
 });

@@ -133,6 +133,15 @@ fn a_curve_includes_the_heavy_tail_of_another_parameter() {
 }
 
 #[test]
+fn a_curve_follows_a_tail_that_is_small_beside_the_panel_until_far_out() {
+    // E exp(bz) is exp(b²/2), which for the largest b lies 9 SDs out.
+    let priors = [("b", uniform(0.0, 9.0)), ("z", normal(0.0, 1.0))];
+    for (b, mean, _) in curve(&panels(&utility(&["exp(b*z)"], &priors))[0]) {
+        assert!(b < 8.5 || (mean / (b * b / 2.0).exp() - 1.0).abs() < 0.02, "{mean} at {b}");
+    }
+}
+
+#[test]
 fn a_curve_that_has_no_value_is_never_settled() {
     let priors = [("a", uniform(1.0, 2.0)), ("b", uniform(0.0, 1.0))];
     let panels = panels(&utility(&["a/b", "a"], &priors));

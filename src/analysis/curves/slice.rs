@@ -7,7 +7,7 @@ use crate::{
         sample::{self, LOST, Sample, Sorted},
         scoring::Scoring,
     },
-    integral::{Combination, Designs, Goal, Integrand, Integrator, Status},
+    integral::{Bound, Combination, Designs, Goal, Integrand, Integrator, Status},
     prior::Space,
 };
 
@@ -15,6 +15,9 @@ use crate::{
 /// four.
 const MEAN_ERROR: f64 = 0.005;
 const BAND_ERROR: f64 = 0.02;
+
+/// The share of a mean that may lie beyond the nodes of quadrature, and of widened draws.
+const SLIGHT: [f64; 2] = [1e-4, 2e-2];
 
 /// The points that a band is found from, in turn, until its ends are known well enough.
 const BAND_POINTS: [usize; 3] = [256, 1024, 4096];
@@ -28,10 +31,8 @@ pub struct Tolerance([f64; 2]);
 
 impl Tolerance {
     pub fn new(sketch: &Panel, scoring: &Scoring) -> Self {
-        let least = 0.005 * sketch.prior.iter().copied().fold(0.0, f64::max).min(1e100);
-        let points = sketch.curves.iter().flat_map(|curve| curve.iter().zip(&sketch.prior));
-        let ends = points.filter(|(_, prior)| sketch.discrete || **prior > least);
-        let ends = ends.filter_map(|(point, _)| match *point {
+        let points = sketch.curves.iter().flat_map(|curve| sketch.likely().map(|k| curve[k]));
+        let ends = points.filter_map(|point| match point {
             CurvePoint::Finite { mean, band, .. } => Some(band.map_or([mean; 2], |it| it.ends)),
             _ => None,
         });
@@ -160,8 +161,15 @@ impl Slice {
                 _ if !record.trouble.undefined.is_empty() => *point = CurvePoint::Undefined,
                 _ if !record.trouble.singular.is_empty() => *point = CurvePoint::Singular,
                 CurvePoint::Finite { mean, error, .. } if value.is_finite() => {
-                    let (of, tolerance) = (signal(design), tolerance.at(value, MEAN_ERROR));
-                    let mut found = bound(&of).error + ledger.rounding;
+                    let (of, mut tolerance) = (signal(design), tolerance.at(value, MEAN_ERROR));
+                    let Bound { error: found, beyond, .. } = bound(&of);
+                    let mut found = found + ledger.rounding;
+                    // A tail that is not slight beside the value may grow to any size further out.
+                    let slight = SLIGHT[usize::from(attempt.is_widened())]
+                        * whole.problem.criterion.scale(ledger.size);
+                    if beyond > slight {
+                        tolerance = tolerance.min(slight);
+                    }
                     // Plain draws miss a heavy tail, which the score's own error allows for.
                     if attempt.rule == Rule::Sobol && !attempt.is_widened() {
                         let score = whole.expected_utility[design].score.estimate();
