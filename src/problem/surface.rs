@@ -9,13 +9,17 @@ use super::{
 };
 use crate::{
     formula::{Graph, Node, Registers, Tape},
-    number::column::BLOCK,
+    number::{Unary, column::BLOCK},
     prior::Nodes,
-    scenario::{Fault, Model, Place, Regression, Scenario},
+    scenario::{Family, Fault, Model, Place, Regression, Scenario},
 };
 
 pub struct Surface {
+    /// The number of estimated parameters, which is the length of a row.
+    pub parameters: usize,
     pub mean: Tape,
+    /// The SD of one response, up to a constant factor.
+    pub sd: Tape,
     /// One run's rows, end to end.
     pub rows: Tape,
     /// The same with their rounding errors, for scoring.
@@ -33,8 +37,8 @@ impl Surface {
             let cause = "only a regression model has design points to choose";
             return Err(Place::of("model.kind").fault(cause));
         };
-        let (mut compiler, mean, rows) =
-            compile(model, &Scope::new(scenario, &mut Faults::default()))?;
+        let scope = Scope::new(scenario, &mut Faults::default());
+        let (mut compiler, mean, rows) = compile(model, &scope)?;
         let slopes = slopes(&mut compiler.graph, &rows, model.factors.len());
         let guarded = compiler.graph.guards_on_point();
         let guard = |node| {
@@ -42,11 +46,14 @@ impl Surface {
             Inequality::new(&mut compiler, excess, model, true, Place::of("model"))
         };
         let guards = guarded.into_iter().map(guard).collect();
+        let sd = sd(&mut compiler, model, mean)?;
         let tape = |outputs: &[Node]| Tape::plain(&compiler.graph, outputs, compiler.varying);
-        let (mean, plain_rows, slopes) = (tape(&[mean]), tape(&rows), tape(&slopes));
+        let [mean, sd, plain_rows, slopes] = [&[mean][..], &[sd], &rows, &slopes].map(tape);
         Ok((
             Self {
+                parameters: scope.estimated(),
                 mean,
+                sd,
                 rows: plain_rows,
                 tracked_rows: compiler.finish(&rows).into(),
                 slopes,
@@ -55,6 +62,21 @@ impl Surface {
             model,
         ))
     }
+}
+
+fn sd(compiler: &mut Compiler, model: &Regression, mean: Node) -> Result<Node, Fault> {
+    let graph = &mut compiler.graph;
+    Ok(match (model.family, &model.sd) {
+        (Family::Normal, Some(sd)) => compiler.formula(&sd.0, &Place::of("model.sd"))?,
+        (Family::Normal, None) => Graph::ONE,
+        (Family::Gamma, _) => mean,
+        (Family::Poisson, _) => graph.unary(Unary::Sqrt, mean),
+        (Family::Binomial, _) => {
+            let complement = graph.complement(mean);
+            let variance = graph.multiply(mean, complement);
+            graph.unary(Unary::Sqrt, variance)
+        }
+    })
 }
 
 fn slopes(graph: &mut Graph, of: &[Node], factors: usize) -> Vec<Node> {

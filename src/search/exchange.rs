@@ -2,14 +2,15 @@
 //! starts on a coarse rule, and then from the best few on finer ones.
 
 use super::{
+    compass::compass,
     group::{self, Group},
     permitted::Permitted,
     polish::{Freedom, polish},
     rounding::{apportion, merged, rounded},
+    scout::remote_share,
     searcher::Searcher,
     starts::Starts,
 };
-use crate::scenario::CriterionKind;
 
 /// The designs that are carried from the coarse rule to the next.
 const FINALISTS: usize = 6;
@@ -20,33 +21,69 @@ const OFFERS: usize = 48;
 /// Values closer than this belong to the same design.
 const SAME: f64 = 1e-6;
 
+/// In a model with a kink, points this close on the rulers do the same job.
+const NEAR: f64 = 0.5;
+
+/// A design with more settings than this can fit the accidents of a small rule. It gets more nodes in
+/// proportion, up to this many times as many, and up to this number.
+const ORDINARY_SETTINGS: f64 = 64.0;
+const LARGEST_SCALE: f64 = 8.0;
+const MOST_LEAST_NODES: f64 = 4096.0;
+
+/// A kink in the model, or a remote tail that counts, takes at least this many times the nodes.
+const ROUGH_SCALE: f64 = 4.0;
+
+/// A remote tail counts if it makes up this share of the score.
+const REMOTE_SHARE: f64 = 1e-3;
+
+/// A known design with more groups than this is too dear to improve.
+const MOST_KNOWN_GROUPS: usize = 1024;
+
+/// A known design whose value is within this of the best on the coarse rule is a finalist.
+const WITHIN_REACH: f64 = 0.05;
+
 #[derive(Clone)]
 struct Candidate {
     groups: Vec<Group>,
     value: f64,
 }
 
-/// `weighted` guides the search, which takes about `milliseconds`. It does no worse than `known`.
+/// `weighted` guides the search, which takes about `milliseconds`. It also starts from the `known` designs.
 pub async fn optimise(
     searcher: &mut Searcher,
     permitted: &Permitted,
     weighted: &[Group],
-    known: Option<Vec<Group>>,
+    mut known: Vec<Vec<Group>>,
     milliseconds: f64,
 ) -> Vec<Group> {
-    let (starts, is_kinked) =
+    let (mut starts, is_kinked) =
         (Starts::new(permitted, weighted, searcher.effort as u64), searcher.is_kinked());
     let can_slide = permitted.region.factors.iter().any(|factor| factor.is_continuous())
         || permitted.runs.is_none();
     searcher.utility.ballast.clear();
     searcher.utility.smoothing = if is_kinked { 1e-2 } else { 0.0 };
-    searcher.ladder.descend();
-    let mut search = Search { searcher, permitted, starts, until: 0 };
-    let first = search.starts.rounded();
+    // On a coarse rule, a design would look good for ignoring a heavy tail.
+    if !searcher.ladder.has_heavy_tails {
+        searcher.ladder.descend();
+    }
+    let first = starts.rounded();
+    let settings = (first.len() * permitted.region.factors.len()) as f64;
+    let least_scale = if searcher.is_smooth() { 1.0 } else { ROUGH_SCALE };
+    let scale = (settings / ORDINARY_SETTINGS).clamp(least_scale, LARGEST_SCALE);
+    let milliseconds = milliseconds * scale.sqrt();
+    let mut search = Search { searcher, permitted, starts, scale, until: 0 };
+    known.retain(|groups| groups.len() <= MOST_KNOWN_GROUPS);
     search.searcher.meter.show(search.searcher.written(&first));
     search.fit(&first, 3e-3, 0.25, 128).await;
-    let mut finalists = search.explore(first, weighted, milliseconds).await;
-    finalists.extend(known.map(|groups| Candidate { groups, value: f64::NEG_INFINITY }));
+    // A design of few groups may suffer in tails that the weighted one covers.
+    let Searcher { utility, ladder, .. } = &mut *search.searcher;
+    if remote_share(utility, ladder.space(), &first).await > REMOTE_SHARE {
+        ladder.include_remote_tails();
+        search.scale = search.scale.max(ROUGH_SCALE);
+        search.fit(&first, 3e-3, 0.25, 128).await;
+    }
+    let weighted = group::with_locked(weighted, &permitted.locked_shares());
+    let mut finalists = search.explore(first, known, &weighted, milliseconds).await;
 
     for (tolerance, step, least, kept) in [(3e-4, 1.5, 512, 2), (3e-5, 6.0, 2048, 1)] {
         search.fit(&finalists[0].groups, tolerance, step, least).await;
@@ -60,7 +97,7 @@ pub async fn optimise(
         finalists.truncate(kept);
     }
     let mut best = finalists.swap_remove(0);
-    search.allow(milliseconds / 8.0);
+    search.allow(milliseconds * scale / 8.0);
     let polished = best.clone();
     search.improve(&mut best, 1e-8, f64::NEG_INFINITY).await;
     while search.searcher.utility.smoothing > 2e-7 {
@@ -77,6 +114,8 @@ struct Search<'a> {
     searcher: &'a mut Searcher,
     permitted: &'a Permitted,
     starts: Starts<'a>,
+    /// What the nodes of every rule are multiplied by.
+    scale: f64,
     /// The work at which the present stage is cut short.
     until: u64,
 }
@@ -93,17 +132,18 @@ impl Search<'_> {
     /// Chooses a rule on which one assessment takes about `milliseconds`, or has `least` nodes.
     async fn fit(&mut self, groups: &[Group], tolerance: f64, milliseconds: f64, least: usize) {
         let searcher = &mut *self.searcher;
+        let least = (least as f64 * self.scale).min(MOST_LEAST_NODES) as usize;
         let most =
             searcher.affordable_nodes(milliseconds / searcher.effort.sqrt(), groups.len(), least);
         searcher
             .ladder
-            .fit(&mut searcher.utility, &self.permitted.region, groups, tolerance, most)
+            .fit(&mut searcher.utility, &self.permitted.region, groups, &[], tolerance, most)
             .await;
     }
 
-    /// Only with targets can a design that cannot estimate have a good value.
+    /// Only if the best design may be singular can one that cannot estimate have a good value.
     fn can_estimate(&self, groups: &[Group]) -> bool {
-        self.searcher.problem.criterion.targets.is_none() || self.searcher.can_estimate(groups)
+        !self.searcher.may_be_singular() || self.searcher.can_estimate(groups)
     }
 
     fn rank(&self, candidates: &mut [Candidate]) {
@@ -115,6 +155,7 @@ impl Search<'_> {
     async fn explore(
         &mut self,
         first: Vec<Group>,
+        known: Vec<Vec<Group>>,
         weighted: &[Group],
         milliseconds: f64,
     ) -> Vec<Candidate> {
@@ -128,9 +169,10 @@ impl Search<'_> {
             * (20 + 4 * rounded.groups.len() * factors * factors) as f64)
             as usize;
         while tries == 0 || self.has_time() && tries < last_gain + patience {
-            let is_fresh = tries < 8 || tries % 4 == 0;
+            let is_fresh = tries < 8 + known.len() || tries % 4 == 0;
             let groups = match tries {
                 0 => Some(rounded.groups.clone()),
+                _ if tries <= known.len() => Some(known[tries - 1].clone()),
                 _ if is_fresh => self.starts.random(),
                 _ => {
                     let parent =
@@ -154,10 +196,7 @@ impl Search<'_> {
                 last_gain = tries;
                 self.searcher.meter.show(self.searcher.written(&candidate.groups));
             }
-            match finalists
-                .iter_mut()
-                .find(|known| (known.value - candidate.value).abs() < 10.0 * SAME)
-            {
+            match finalists.iter_mut().find(|known| self.are_alike(known, &candidate)) {
                 Some(known) if known.value < candidate.value => *known = candidate,
                 Some(_) => {}
                 None => finalists.push(candidate),
@@ -172,8 +211,30 @@ impl Search<'_> {
                 break;
             }
         }
+        // These owe nothing to the coarse rule, so they may do better on a finer one.
         finalists.push(rounded);
+        for groups in known {
+            let value = self.searcher.utility.value(&groups).await;
+            if value > finalists[0].value - WITHIN_REACH {
+                finalists.push(Candidate { groups, value });
+            }
+        }
         finalists
+    }
+
+    /// Whether two candidates are the same design. On a saw, one design has many tops.
+    fn are_alike(&self, a: &Candidate, b: &Candidate) -> bool {
+        let runs = |candidate: &Candidate| {
+            let mut groups = merged(&self.permitted.region, &candidate.groups, NEAR);
+            group::sort(&mut groups);
+            groups
+        };
+        let are_near = |(a, b): (&Group, &Group)| {
+            let marks = |group: &Group| self.permitted.region.marks(&group.point);
+            a.size == b.size && marks(a).is_within(NEAR, &marks(b))
+        };
+        (a.value - b.value).abs() < 10.0 * SAME
+            || self.searcher.is_saw() && runs(a).iter().zip(&runs(b)).all(are_near)
     }
 
     /// Large groups find their sizes as weights, which is quicker than a run at a time.
@@ -206,14 +267,18 @@ impl Search<'_> {
     }
 
     async fn polish(&mut self, candidate: &mut Candidate, tolerance: f64) {
-        let permitted = self.permitted;
+        let (permitted, is_saw) = (self.permitted, self.searcher.is_saw());
         let (utility, groups) = (&mut self.searcher.utility, &mut candidate.groups);
         let limits = permitted.runs.is_none().then(|| permitted.sizes(groups));
-        let freedom =
-            Freedom { sizes: limits.as_deref(), spacing: permitted.spacing, only_sizes: false };
+        let (sizes, spacing) = (limits.as_deref(), permitted.spacing);
+        let freedom = Freedom { sizes, spacing, only_sizes: is_saw, has_slivers: false };
         candidate.value =
             polish(utility, &permitted.region, groups, freedom, tolerance, self.until).await;
         groups.retain(|group| group.size > 0.0);
+        if is_saw {
+            candidate.value =
+                compass(utility, permitted, groups, candidate.value, self.until).await;
+        }
         let joined = merged(&permitted.region, groups, 0.02);
         if !permitted.equal && joined.len() < groups.len() {
             let value = utility.value(&joined).await;
@@ -319,11 +384,9 @@ impl Search<'_> {
             .filter(|(gain, place)| *gain > 0.9 * staying && place != own)
             .collect();
         offers.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut best, criterion) = (None::<Candidate>, &self.searcher.problem.criterion);
+        let mut best = None::<Candidate>;
         // For D the gains are as good as exact, and for the others only a guide.
-        let is_exact = criterion.kind == CriterionKind::D
-            && criterion.targets.is_none()
-            && permitted.spacing.is_none();
+        let is_exact = utility.is_determinant() && permitted.spacing.is_none();
         for (_, place) in offers
             .iter()
             .filter(|(gain, _)| !is_exact || *gain > 0.999 * staying)

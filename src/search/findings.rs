@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     analysis::Score,
-    scenario::{Design, Fault, Objective, Scenario},
+    scenario::{CriterionKind, Design, Fault, Model, Objective, Scenario},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     pub id: u32,
-    /// Its `designs` are ignored.
+    /// The answer is no worse than any of its `designs` that is permitted. The rest are ignored.
     pub scenario: Scenario,
     /// From 0 to 4. Each step searches again with three times the work, and keeps the better design.
     pub effort: u8,
@@ -74,8 +74,9 @@ pub struct Optimum {
     #[serde(flatten)]
     pub found: Scored,
     pub objective: Objective,
-    /// The design is at least this efficient against any weighted design in the region. It is 0
-    /// where nothing can be proved, and a note says why.
+    pub aim: Aim,
+    /// The design is at least this efficient against any weighted design in the region that has the
+    /// locked runs. It is 0 where there is no bound, and a note or the warning says why.
     pub efficiency_bound: f64,
     /// The weighted optimum, if the design asked for has whole runs or a cap on its groups.
     pub weighted: Option<Benchmark>,
@@ -87,6 +88,40 @@ pub struct Optimum {
     pub sensitivity: Option<Sensitivity>,
     /// Sentences on anything that limits the answer.
     pub notes: Vec<String>,
+    pub warning: Option<Warning>,
+}
+
+/// The model promises a precision that no experiment has, and the search has leant on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    /// A sentence that says what is promised, and where.
+    pub cause: String,
+    /// Sentences on what that means for the design shown.
+    pub effect: String,
+    /// Changes that withdraw the promise. The search has found a design under each.
+    pub fixes: Vec<Fix>,
+}
+
+/// What a design is the best for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Aim {
+    pub criterion: CriterionKind,
+    /// The estimated parameters.
+    pub parameters: Vec<String>,
+    /// Labels, or else formulas. Without any, the aim is all the parameters.
+    pub targets: Vec<String>,
+    /// The estimated parameters on which no target depends.
+    pub left_out: Vec<String>,
+    /// Whether the weighted optimum and the bound are among designs that have the locked runs.
+    pub keeps_locked_runs: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fix {
+    /// An instruction, such as "Keep t at 0.1 or more".
+    pub label: String,
+    /// It takes the place of the scenario's model.
+    pub model: Model,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,7 +145,7 @@ pub struct Practical {
 pub struct Sensitivity {
     /// The highest found in the region.
     pub peak: f64,
-    /// The efficiency that this proves for the weighted optimum.
+    /// The efficiency that this gives for the weighted optimum.
     pub efficiency_bound: f64,
     pub plot: Plot,
 }

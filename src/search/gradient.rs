@@ -21,6 +21,8 @@ pub struct Gradient {
     pub root: Vec<Column>,
     /// F: a row for each parameter and a column for each target.
     pub focus: Vec<Column>,
+    /// Those of the rows from which it was found.
+    pub shifts: Vec<Column>,
 }
 
 impl Gradient {
@@ -112,7 +114,7 @@ pub struct Differentiator {
 impl Differentiator {
     pub fn new(order: usize, targets: Option<usize>) -> Self {
         // Targets may be estimable where M is singular, and rounding must not pass for information.
-        let ridge = if targets.is_some() { 1e-10 } else { 0.0 };
+        let ridge = if targets.is_some_and(|targets| targets < order) { 1e-10 } else { 0.0 };
         Self {
             order,
             parameters: Whitener::new(order, ridge),
@@ -140,7 +142,8 @@ impl Differentiator {
             return add_squares(rows, measure);
         }
         self.operations += self.parameters.run(rows, len);
-        out.root.clone_from(&self.parameters.root);
+        out.root.resize_with(self.parameters.root.len(), || [0.0; BLOCK]);
+        std::mem::swap(&mut out.root, &mut self.parameters.root);
         if kind == CriterionKind::D && jacobian.is_empty() {
             return measure.copy_from_slice(&self.parameters.ln_determinant[..len]);
         }

@@ -38,6 +38,14 @@ pub fn normalise(groups: &mut [Group]) {
     groups.iter_mut().for_each(|group| group.size /= total);
 }
 
+/// The `free` groups and then the `locked` ones, whose sizes are shares, at sizes that sum to 1.
+pub fn with_locked(free: &[Group], locked: &[Group]) -> Vec<Group> {
+    let (mut groups, scale) = (free.to_vec(), (1.0 - total(locked)).max(0.0) / total(free));
+    groups.iter_mut().for_each(|group| group.size *= scale);
+    groups.extend_from_slice(locked);
+    groups
+}
+
 pub fn sort(groups: &mut [Group]) {
     groups.sort_by(|a, b| a.point.partial_cmp(&b.point).expect("settings are finite"));
 }

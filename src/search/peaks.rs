@@ -11,6 +11,9 @@ const DENSITY: f64 = 6.0;
 /// Peaks closer than this on the rulers are one.
 const DISTINCT: f64 = 0.05;
 
+/// The most peaks at which a rule's accuracy is checked.
+const MOST_PROBES: usize = 16;
+
 pub struct Peak {
     pub point: Vec<f64>,
     pub height: f64,
@@ -24,6 +27,13 @@ pub struct Lookout {
 }
 
 impl Lookout {
+    /// The peaks last found, other than at the design's own points.
+    pub fn others(&self, region: &Region, groups: &[Group]) -> Vec<Vec<f64>> {
+        let known = self.known.iter().map(|point| Peak { point: point.clone(), height: 0.0 });
+        let others = apart(region, known.collect(), groups, DISTINCT, MOST_PROBES);
+        others.into_iter().map(|peak| peak.point).collect()
+    }
+
     /// Highest first, for the design last assessed, which is `groups`. Heights are found to within
     /// `precision`. `breadth` multiplies the number of places looked at.
     pub async fn peaks(
@@ -38,8 +48,12 @@ impl Lookout {
         let affordable =
             (20 * MILLISECOND / (utility.cost() * (utility.rule.count as u64 + 16) / 2)) as usize;
         if let Some(points) = region.enumerated(ENUMERATED.min(affordable.max(64) * 16 * breadth)) {
-            return descending(scanned(utility, points).await);
+            let peaks = descending(scanned(utility, points).await);
+            let highest = peaks.iter().take(groups.len() + MOST_PROBES);
+            self.known = highest.map(|peak| peak.point.clone()).collect();
+            return peaks;
         }
+        let mut unclimbed = Vec::new();
         let starts = if let [factor] = &region.factors[..] {
             let grid = factor.grid((DENSITY * factor.ruler.total()) as usize * breadth.min(2));
             let mut points: Vec<_> =
@@ -58,17 +72,21 @@ impl Lookout {
                 .skip(self.looks as usize * size)
                 .take(groups.len().min(size * breadth / count / 4));
             points.extend(neighbours.flat_map(|group| region.lines(&group.point, 3)));
+            points.extend(region.corners());
 
             let own = scanned(utility, own.collect()).await;
             let others = descending(scanned(utility, points).await);
             let known = descending(scanned(utility, std::mem::take(&mut self.known)).await);
             let most = (affordable / 30).clamp(3 * count, 10 * count) * breadth;
-            let mut starts = apart(region, others, groups, 0.4, most);
+            let mut starts = apart(region, others, groups, 0.4, most + groups.len());
+            // A large design needs more new points than there is time to climb from.
+            unclimbed = starts.split_off(most.min(starts.len()));
             starts.extend(apart(region, known, groups, DISTINCT, most));
             starts.extend(own);
             starts
         };
-        let mut peaks = Vec::new();
+        let mut peaks = unclimbed;
+        peaks.retain(|peak| peak.height > 1.0);
         for mut peak in starts.into_iter().filter(|peak| peak.height > 0.0) {
             summit(utility, region, &mut peak, precision).await;
             peaks.push(peak);

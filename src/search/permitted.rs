@@ -170,6 +170,15 @@ impl Permitted {
         }
     }
 
+    /// The locked runs, as shares of all the runs.
+    pub fn locked_shares(&self) -> Vec<Group> {
+        let share = |group: &Group| Group {
+            size: group.locked / self.runs.unwrap_or(1.0),
+            ..group.clone()
+        };
+        self.locked.iter().map(share).collect()
+    }
+
     /// The most groups that can be added to the locked ones.
     pub fn free_groups(&self) -> usize {
         let by_runs = self

@@ -13,6 +13,7 @@ pub async fn sensitivity(searcher: &mut Searcher, weighted: &Weighted) -> Option
     let (utility, groups) = (&mut searcher.utility, &certificate.groups);
     let affordable = (6e8 as u64 / (utility.cost() * utility.rule.count as u64)) as usize;
     utility.smoothing = certificate.smoothing;
+    utility.cap_at(certificate.cap);
     utility.assess(groups, false).await;
     let mut values = async |points: Vec<Vec<f64>>| {
         let heights = utility.scan(&points, 0.0).await.into_iter().zip(&points);
@@ -61,6 +62,7 @@ pub async fn sensitivity(searcher: &mut Searcher, weighted: &Weighted) -> Option
         }
     };
     utility.smoothing = 0.0;
+    utility.cap_at(f64::INFINITY);
     Some(Sensitivity {
         peak: certificate.peak.min(f64::MAX),
         efficiency_bound: weighted.bound,

@@ -17,6 +17,8 @@ pub struct Freedom<'a> {
     pub spacing: Option<f64>,
     /// The points stay where they are.
     pub only_sizes: bool,
+    /// Light points may each serve a sliver of the prior, so their weights must take small steps.
+    pub has_slivers: bool,
 }
 
 /// Improves a design until the squared slope is below `tolerance`, or the meter reads `until`.
@@ -49,7 +51,9 @@ pub async fn polish(
     for (group, [least, most]) in groups.iter().zip(sizes.into_iter().flatten()) {
         let share = (group.size - least) / spare;
         z.push(share);
-        units.push(if most > least { (0.7 * (share + 0.2 / count)).sqrt() } else { 0.0 });
+        // The curvature in a weight is about 1 over that weight, and a weight of 0 needs room to grow.
+        let room = (0.2 / count).min(if freedom.has_slivers { 4.0 * share + 1e-7 } else { 1.0 });
+        units.push(if most > least { (0.7 * (share + room)).sqrt() } else { 0.0 });
     }
     let freedom = Freedom { sizes, ..freedom };
     let mut landscape =

@@ -4,8 +4,12 @@ use std::cell::RefCell;
 
 use super::ruler::{Range, Ruler};
 use crate::{
-    formula::Registers, integral::scrambled_sobol, number::column::dot, prior::Nodes,
-    problem::Inequality, scenario,
+    formula::Registers,
+    integral::scrambled_sobol,
+    number::column::dot,
+    prior::Nodes,
+    problem::Inequality,
+    scenario::{self, Place},
 };
 
 /// An inequality may fail by this share of its terms, so that 0.1 + 0.2 ≤ 0.3.
@@ -130,6 +134,13 @@ impl Region {
                 && (factor.is_continuous() || factor.levels.contains(x))
         };
         self.factors.iter().zip(point).all(allows) && self.walls(point).iter().all(Wall::holds)
+    }
+
+    /// Whether a point obeys the user's inequalities, even if the model is invalid there.
+    pub fn obeys_constraints(&self, point: &[f64]) -> bool {
+        let mut stated =
+            self.inequalities.iter().filter(|it| Place::of("search").contains(&it.place));
+        stated.all(|inequality| self.wall(inequality, point).holds())
     }
 
     pub fn units(&self, point: &[f64]) -> Vec<f64> {
@@ -265,6 +276,12 @@ impl Region {
         points.sort_by(|a, b| a.partial_cmp(b).expect("settings are finite"));
         points.dedup();
         points
+    }
+
+    /// The corners of the factors' ranges, moved into the region. There are at most 1,024.
+    pub fn corners(&self) -> impl Iterator<Item = Vec<f64>> {
+        let ends: Vec<_> = self.factors.iter().map(|it| vec![it.at(0.0), it.at(1.0)]).collect();
+        product(&ends).into_iter().filter_map(|corner| self.admitted(corner))
     }
 
     /// The points that differ from this one in one factor, with `count` settings of a continuous one.

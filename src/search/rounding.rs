@@ -1,7 +1,7 @@
 //! Simpler designs: near-duplicates merged, weights as whole runs, settings with few digits.
 
 use super::{
-    group::Group,
+    group::{self, Group},
     permitted::Permitted,
     region::{Marks, Region, replaced},
 };
@@ -33,6 +33,28 @@ pub fn merged(region: &Region, groups: &[Group], within: f64) -> Vec<Group> {
         }
     }
     kept.into_iter().map(|(group, _)| group).collect()
+}
+
+/// A weighted design cut down to `count` points. In one factor, the neighbours that are lightest and
+/// closest are joined (Ward's rule). In several, the lightest points are dropped.
+pub fn thinned(region: &Region, groups: &[Group], count: usize) -> Vec<Group> {
+    let (mut groups, ruler) = (groups.to_vec(), &region.factors[0].ruler);
+    if region.factors.len() > 1 {
+        groups.sort_by(|a, b| b.size.total_cmp(&a.size));
+        groups.truncate(count);
+    }
+    group::sort(&mut groups);
+    while groups.len() > count.max(1) {
+        let cost = |i: &usize| {
+            let [a, b] = [&groups[*i], &groups[i + 1]];
+            let distance = ruler.mark(b.point[0]) - ruler.mark(a.point[0]);
+            distance * distance * a.size * b.size / (a.size + b.size)
+        };
+        let first = (0..groups.len() - 1).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+        let joined = merged(region, &groups[first..first + 2], f64::INFINITY);
+        groups.splice(first..first + 2, joined);
+    }
+    groups
 }
 
 /// Efficient rounding (Pukelsheim and Rieder) of the sizes to whole `runs`, within their `limits`.
@@ -93,7 +115,7 @@ fn rounded_point(permitted: &Permitted, point: &[f64], fineness: f64) -> Vec<f64
 }
 
 /// A multiple of the largest step within `most` that is 1 or 5 times a power of ten.
-fn multiple(x: f64, most: f64, to_whole: fn(f64) -> f64) -> f64 {
+pub fn multiple(x: f64, most: f64, to_whole: fn(f64) -> f64) -> f64 {
     let exponent = libm::log10(most).floor();
     let power = libm::pow(10.0, exponent);
     let digit = if most >= 5.0 * power { 5.0 } else { 1.0 };

@@ -9,8 +9,10 @@ use super::{
     ladder::Ladder,
     meter::{MILLISECOND, Meter},
     permitted::{Permitted, place},
+    rank,
     region::{Factor, Region},
-    rows::Rows,
+    rivals::{Rival, rivals},
+    rows::{Rows, Shifting},
     rule::Rule,
     ruler::Ruler,
     scores::Scores,
@@ -18,10 +20,10 @@ use super::{
 };
 use crate::{
     analysis::Score,
-    formula::Registers,
+    formula::{Registers, Tape},
     integral::scrambled_sobol,
     model::{Runs, Source},
-    number::normal,
+    number::{Precision, normal},
     prior::{Nodes, Space, TAIL},
     problem::{Inequality, Problem, Surface},
     scenario::{
@@ -29,15 +31,21 @@ use crate::{
     },
 };
 
+/// A rule's error in the sensitivities is more than this only if its nodes straddle the model's kink.
+const ROUGH: f64 = 1e-3;
+
 pub struct Searcher {
-    /// For a second opinion, by `auto`.
-    scenario: Scenario,
+    /// Without designs, and with the default integration, for a second opinion by the scorer.
+    pub scenario: Scenario,
     pub problem: Arc<Problem>,
-    surface: Rc<Surface>,
+    pub surface: Rc<Surface>,
+    /// A typical parameter vector.
+    centre: Vec<f64>,
     pub objective: Objective,
     pub utility: Utility,
     pub ladder: Ladder,
     pub permitted: Permitted,
+    pub rivals: Vec<Rival>,
     /// The region without the user's levels and inequalities, if there are any.
     pub open_region: Option<Rc<Region>>,
     /// Whether the answer has whole runs.
@@ -54,6 +62,7 @@ impl Searcher {
         effort: u8,
         meter: &Rc<Meter>,
     ) -> Result<Self, Vec<Fault>> {
+        let (listed, scenario) = (&scenario.designs, &scenario.without_designs());
         let problem = Arc::new(Problem::new(scenario)?);
         let (surface, model) = Surface::new(scenario).map_err(|fault| vec![fault])?;
         let (surface, search) = (Rc::new(surface), scenario.search.clone().unwrap_or_default());
@@ -86,9 +95,12 @@ impl Searcher {
         let (rule, averages_first) =
             (Rule::sobol(&space, 16, 0), objective == Objective::AtExpectedInformation);
         let edges = (!surface.rows.smooth && space.dimension() > 0).then(|| edges(&space));
+        let permitted =
+            Permitted::new(&search, scenario.scale, region).map_err(|fault| vec![fault])?;
         let searcher = Self {
-            permitted: Permitted::new(&search, scenario.scale, region)
-                .map_err(|fault| vec![fault])?,
+            rivals: rivals(listed, &permitted),
+            centre: space.theta(&space.centre()),
+            permitted,
             utility: Utility::new(
                 problem.clone(),
                 surface.clone(),
@@ -96,7 +108,11 @@ impl Searcher {
                 rule,
                 meter.clone(),
             ),
-            ladder: Ladder::new(space, edges),
+            ladder: Ladder::new(
+                space,
+                edges,
+                problem.criterion.kind == CriterionKind::A && !averages_first,
+            ),
             open_region: (!is_open).then(|| open.into()),
             whole: search.runs.is_some(),
             effort: 3f64.powi(effort.into()),
@@ -106,54 +122,56 @@ impl Searcher {
             surface,
             objective,
         };
-        searcher.check_rank().map_err(|fault| vec![fault])?;
+        rank::check_count(&searcher).map_err(|fault| vec![fault])?;
         Ok(searcher)
     }
 
     /// Whether a design with no finite score at the centre of the prior can have none at all.
-    fn needs_rank(&self) -> bool {
+    pub fn needs_rank(&self) -> bool {
         let criterion = &self.problem.criterion;
         criterion.targets.is_some()
             || criterion.kind != CriterionKind::Trace
                 && self.objective != Objective::AtExpectedInformation
     }
 
-    fn check_rank(&self) -> Result<(), Fault> {
-        let (criterion, permitted) = (&self.problem.criterion, &self.permitted);
-        let needed = criterion.order().div_ceil(self.surface.rows.width() / criterion.parameters);
-        let most = permitted.locked.len().saturating_add(permitted.free_groups());
-        if !self.needs_rank() || most >= needed {
-            return Ok(());
-        }
-        let key = match () {
-            _ if permitted.groups < needed => "groups",
-            _ if permitted.least > 1.0 => "min_runs",
-            _ => "runs",
-        };
-        let things = if criterion.targets.is_some() { "targets" } else { "parameters" };
-        Err(place(key).fault(format!(
-            "{} {things} need at least {needed} distinct points, but the runs and groups allow only {most}",
-            criterion.order()
-        )))
+    /// Whether there are fewer targets than parameters, so that the best design may be singular.
+    pub fn may_be_singular(&self) -> bool {
+        self.problem.criterion.order() < self.problem.criterion.parameters
     }
 
     /// Whether careful arithmetic finds a design's rank sufficient, at the centre of the prior.
     pub fn can_estimate(&self, groups: &[Group]) -> bool {
-        let (criterion, space) = (&self.problem.criterion, self.ladder.space());
-        let rows = groups.iter().map(|group| (group.point.clone(), group.size)).collect();
+        let criterion = &self.problem.criterion;
+        let groups = group::with_locked(groups, &self.utility.locked);
+        let rows = groups.into_iter().map(|group| (group.point, group.size)).collect();
         let source = Source::Runs(Runs::new(
             self.surface.tracked_rows.clone(),
             criterion.parameters,
             rows,
             1.0,
         ));
-        !self.needs_rank()
-            || criterion.assess(&source, &space.theta(&space.centre()), 1e-3, false).utility.is_ok()
+        !self.needs_rank() || criterion.assess(&source, &self.centre, 1e-3, false).utility.is_ok()
+    }
+
+    /// The largest entry in a run's rows, at the centre of the prior. `None` if the model is invalid.
+    pub fn information_at(&self, point: &[f64]) -> Option<f64> {
+        Some(self.at_centre(&self.surface.rows, point)?.fold(0.0, |top, x| top.max(x.abs())))
+    }
+
+    /// The SD of a response at the centre of the prior, up to a constant factor; 0 if it has none.
+    pub fn sd_at(&self, point: &[f64]) -> f64 {
+        self.at_centre(&self.surface.sd, point).and_then(|mut sd| sd.next()).unwrap_or(0.0)
+    }
+
+    fn at_centre(&self, tape: &Tape, point: &[f64]) -> Option<impl Iterator<Item = f64>> {
+        let rows =
+            tape.run_carefully(&self.centre, &[point.to_vec()], &Precision::bits(53)).ok()?;
+        Some(rows.into_iter().flatten().map(|entry| entry.value.rounded().narrow()))
     }
 
     /// Whether the scorer finds that a design's average does not settle.
     pub async fn is_unreliable(&self, groups: &[Group]) -> bool {
-        let design = group::written(groups, "", false);
+        let design = group::written(&group::with_locked(groups, &self.utility.locked), "", false);
         let scores = Scores::new(&self.scenario, vec![design], &self.meter).await;
         scores
             .is_ok_and(|it| matches!(it.scored(0).score(self.objective), Score::Unreliable { .. }))
@@ -162,6 +180,11 @@ impl Searcher {
     /// Whether the model is free of abs, min and max.
     pub fn is_smooth(&self) -> bool {
         self.surface.rows.smooth
+    }
+
+    /// Whether a kink in the model has left the present rule's values too rough for their gradient.
+    pub fn is_saw(&self) -> bool {
+        !self.is_smooth() && self.ladder.error > ROUGH
     }
 
     /// Whether the criterion can lack a gradient at the optimum.
@@ -231,12 +254,14 @@ async fn open_region(
         region.factors.iter().zip(shares).map(|(factor, share)| factor.range.at(share)).collect()
     };
     let anchors: Vec<Vec<f64>> = scrambled_sobol(count.min(4), count, 0).map(anchor).collect();
-    let (rule, mut rows) =
-        (Rule::sobol(space, if count == 1 { 32 } else { 16 }, 1), Rows::new(surface.clone()));
+    let (rule, mut rows) = (
+        Rule::sobol(space, if count == 1 { 32 } else { 16 }, 1),
+        Rows::new(surface.clone(), Shifting::Large),
+    );
     let least = (parameters as f64 / count as f64).max(2.0);
     for (j, factor) in region.factors.iter_mut().enumerate() {
         factor.ruler = Ruler::measure(factor.range, j, least, &anchors, &mut rows, &rule.blocks[0]);
-        meter.spend(3 * std::mem::take(&mut rows.work)).await;
+        meter.spend(3 * rows.take_work()).await;
     }
     region
 }

@@ -3,16 +3,20 @@
 //! The worth is exp(U/p) for D, −1/U for A, and U for E and the trace. It is concave in the design
 //! and doubles with the runs, so a ratio of worths is an efficiency. The derivative of its logarithm
 //! in the weight of a point is the *sensitivity*, which averages 1 over the design's own points.
+//!
+//! With locked runs, a design is the free part alone. A "point" then stands for the locked runs
+//! with all the others at that point, so the sensitivity still averages 1 and bounds the worth.
 
-use std::{mem::take, rc::Rc, sync::Arc};
+use std::{f64::consts::LN_2, mem::take, rc::Rc, sync::Arc};
 
 use nalgebra::DMatrix;
 
 use super::{
+    cap::{Cap, LARGEST_LOG},
     gradient::{Differentiator, Gradient, add_squares},
     group::{self, Group},
     meter::Meter,
-    rows::{self, Rows, root_size},
+    rows::{self, Rows, Shifting, root_size},
     rule::{Block, Rule},
 };
 use crate::{
@@ -43,7 +47,12 @@ pub struct Utility {
     pub smoothing: f64,
     /// Points that share the weight `smoothing` in every design, so that M is never singular.
     pub ballast: Vec<Group>,
+    /// Groups that are part of every design. Their sizes are shares of the whole.
+    pub locked: Vec<Group>,
     problem: Arc<Problem>,
+    /// Whether the targets make a difference. Under D, a full set only adds a constant.
+    has_targets: bool,
+    cap: Cap,
     /// Whether the information is averaged before the criterion is taken.
     averages_first: bool,
     rows: Rows,
@@ -53,6 +62,8 @@ pub struct Utility {
     gradients: Vec<Gradient>,
     /// The gain of that design's own points, which turns gains into sensitivities.
     own_gain: f64,
+    /// The share of that gain which the locked groups make.
+    locked_gain: f64,
     registers: Registers,
     jacobian: Vec<Column>,
     scratch: Vec<Column>,
@@ -67,23 +78,76 @@ impl Utility {
         meter: Rc<Meter>,
     ) -> Self {
         let criterion = &problem.criterion;
-        let targets = criterion.targets.as_ref().map(|_| criterion.order());
+        let is_logarithmic = criterion.kind == CriterionKind::D && !averages_first;
+        let is_constant = is_logarithmic && criterion.order() == criterion.parameters;
+        let targets =
+            criterion.targets.as_ref().filter(|_| !is_constant).map(|_| criterion.order());
+        let shifting = match (is_logarithmic, targets) {
+            (false, _) => Shifting::Large,
+            (true, None) => Shifting::Any,
+            (true, Some(_)) => Shifting::Alike,
+        };
         Self {
             meter,
             rule,
             smoothing: 0.0,
             ballast: Vec::new(),
+            locked: Vec::new(),
+            has_targets: targets.is_some(),
+            cap: Cap::new(f64::INFINITY),
             averages_first: averages_first && criterion.kind != CriterionKind::Trace,
-            rows: Rows::new(surface),
+            rows: Rows::new(surface, shifting),
             at_nodes: Differentiator::new(criterion.parameters, targets),
             at_average: Differentiator::new(criterion.order(), None),
             gradients: Vec::new(),
             own_gain: 1.0,
+            locked_gain: 0.0,
             registers: Registers::default(),
             jacobian: Vec::new(),
             scratch: Vec::new(),
             problem,
         }
+    }
+
+    /// Whether the value is the average of log det M, but for a constant.
+    pub fn is_determinant(&self) -> bool {
+        self.is_logarithmic() && !self.has_targets
+    }
+
+    /// Whether the value is the average of a logarithm, so that sensitivities can be capped.
+    pub fn is_logarithmic(&self) -> bool {
+        self.problem.criterion.kind == CriterionKind::D && !self.averages_first
+    }
+
+    /// If the utility is a plain average, its size for a design of this value.
+    pub fn average(&self, value: f64) -> Option<f64> {
+        match self.problem.criterion.kind {
+            _ if self.averages_first || !value.is_finite() => None,
+            CriterionKind::D => None,
+            CriterionKind::A => Some(libm::exp(-value)),
+            CriterionKind::E | CriterionKind::Trace => Some(libm::exp(value)),
+        }
+    }
+
+    /// From now on, scans count no node's sensitivity as more than this, if the criterion allows.
+    pub fn cap_at(&mut self, most: f64) {
+        let order = self.problem.criterion.order() as f64;
+        self.cap = Cap::new(if self.is_logarithmic() { most * order } else { f64::INFINITY });
+    }
+
+    /// What the cap adds to the ceiling, for the points scanned since the last assessment. Nodes at
+    /// which the design is too nearly singular to assess are charged the most.
+    pub fn cap_price(&self) -> f64 {
+        // Each node's own gain is the order, less the directions in which only the ridge holds it up.
+        let order = self.problem.criterion.order() as f64;
+        let on_ridge =
+            if self.is_determinant() { 1.0 - self.own_gain / order / self.rule.mass } else { 0.0 };
+        self.cap.price(&self.rule.blocks) + LARGEST_LOG * on_ridge.max(0.0)
+    }
+
+    /// The share of a design that is not locked.
+    fn free_share(&self) -> f64 {
+        (1.0 - group::total(&self.locked)).max(0.0)
     }
 
     /// The most by which smoothing can have lowered a value.
@@ -99,7 +163,7 @@ impl Utility {
     /// Roughly, the work that one point takes at one node.
     pub fn cost(&self) -> u64 {
         let criterion = &self.problem.criterion;
-        let extra = if criterion.kind == CriterionKind::D && criterion.targets.is_none() {
+        let extra = if criterion.kind == CriterionKind::D && !self.has_targets {
             0
         } else {
             2 * criterion.order()
@@ -127,8 +191,8 @@ impl Utility {
 
     pub async fn assess(&mut self, groups: &[Group], with_slopes: bool) -> Assessment {
         let (own, factors) = (groups.len(), groups[0].point.len());
-        let mut groups = groups.to_vec();
-        group::normalise(&mut groups);
+        let mut groups = group::with_locked(groups, &self.locked);
+        self.cap = Cap::new(self.cap.limit);
         let share = self.smoothing / self.ballast.len() as f64;
         let ballast = self.ballast.iter().filter(|_| share > 0.0);
         groups.extend(ballast.map(|group| Group::new(group.point.clone(), share)));
@@ -153,9 +217,11 @@ impl Utility {
         }
         if self.averages_first && !measure.is_nan() {
             measure = self.differentiate_average(&mut pool);
-            sums = self.sums(&groups, with_slopes).await;
+            self.add_sums(&groups, &mut sums).await;
         }
         self.own_gain = sums.gains.iter().sum();
+        self.locked_gain =
+            sums.gains[own..][..self.locked.len()].iter().sum::<f64>() / self.own_gain;
         let value = match self.problem.criterion.kind {
             CriterionKind::D => measure / self.problem.criterion.order() as f64,
             CriterionKind::A => -libm::log(measure),
@@ -172,35 +238,31 @@ impl Utility {
     /// The sensitivity of the design last assessed at a point, and its gradient there.
     pub async fn probe(&mut self, point: &[f64]) -> (f64, Vec<f64>) {
         let group = [Group::new(point.to_vec(), 1.0)];
-        let sums = self.sums(&group, true).await;
+        let mut sums = Sums { is_capped: true, ..Sums::new(&group, true) };
+        self.add_sums(&group, &mut sums).await;
         let (sensitivity, slopes) = self.relative(sums, &group);
-        (sensitivity[0], slopes)
+        (sensitivity[0], slopes.iter().map(|slope| slope * self.free_share()).collect())
     }
 
     /// The sensitivity of the design last assessed at each point, or −∞ where the model is invalid.
-    /// With a `step`, it is a guide to the gain from adding that much weight, not a vanishing amount.
+    /// With a `step`, it is a guide to the gain from adding that much weight, not a vanishing amount,
+    /// or to the loss from taking it away if the step is negative.
     pub async fn scan(&mut self, points: &[Vec<f64>], step: f64) -> Vec<f64> {
         let groups: Vec<Group> =
             points.iter().map(|point| Group::new(point.clone(), 1.0)).collect();
         let mut found = Vec::with_capacity(points.len());
         for batch in groups.chunks(BATCH) {
-            let mut sums = Sums { step, ..Sums::new(batch, false) };
+            let mut sums = Sums { step, is_capped: true, ..Sums::new(batch, false) };
             self.add_sums(batch, &mut sums).await;
             found.extend(self.relative(sums, batch).0);
         }
         found
     }
 
-    async fn sums(&mut self, groups: &[Group], with_slopes: bool) -> Sums {
-        let mut sums = Sums::new(groups, with_slopes);
-        self.add_sums(groups, &mut sums).await;
-        sums
-    }
-
     async fn add_sums(&mut self, groups: &[Group], sums: &mut Sums) {
         let (order, count) = (self.problem.criterion.parameters, groups.len() * self.rows.width());
         for (index, block) in self.rule.blocks.clone().iter().enumerate() {
-            self.rows.fill(block, groups);
+            self.rows.fill_with(block, groups, &self.gradients[index].shifts);
             self.gradients[index].whiten(order, &mut self.rows.entries[..count], block.nodes.len);
             self.accumulate(index, block, groups, sums);
             self.charge(block).await;
@@ -208,8 +270,9 @@ impl Utility {
     }
 
     fn relative(&self, sums: Sums, groups: &[Group]) -> (Vec<f64>, Vec<f64>) {
+        let scale = self.free_share() / self.own_gain;
         let sensitivity = sums.gains.iter().zip(groups).map(|(gain, group)| {
-            let sensitivity = gain / self.own_gain / root_size(group).powi(2);
+            let sensitivity = self.locked_gain + scale * gain / root_size(group).powi(2);
             if sensitivity.is_nan() { f64::NEG_INFINITY } else { sensitivity }
         });
         (sensitivity.collect(), sums.slopes.iter().map(|slope| slope / self.own_gain).collect())
@@ -217,13 +280,13 @@ impl Utility {
 
     async fn charge(&mut self, block: &Block) {
         let operations = take(&mut self.at_nodes.operations);
-        self.meter.spend(take(&mut self.rows.work) + rows::work(operations, block.nodes.len)).await;
+        self.meter.spend(self.rows.take_work() + rows::work(operations, block.nodes.len)).await;
     }
 
     /// Finds a block's gradient, and whitens its rows.
     fn differentiate(&mut self, index: usize, block: &Block, points: usize) {
         let (criterion, len) = (&self.problem.criterion, block.nodes.len);
-        if let Some(tape) = &criterion.targets {
+        if let Some(tape) = criterion.targets.as_ref().filter(|_| self.has_targets) {
             self.jacobian.resize(tape.width(), [0.0; BLOCK]);
             tape.run(
                 &block.nodes.theta,
@@ -250,6 +313,15 @@ impl Utility {
             len,
             &mut self.gradients[index],
         );
+        self.gradients[index].shifts.clone_from(&self.rows.shifts);
+        if kind == CriterionKind::D {
+            let scale = 2.0 * LN_2 * criterion.order() as f64 / criterion.parameters as f64;
+            for shift in &self.rows.shifts {
+                update(&mut self.at_nodes.measure[..len], shift, shift, |x, shift, _| {
+                    x + scale * shift
+                });
+            }
+        }
     }
 
     /// Adds a block's share to the sums, from its whitened rows.
@@ -258,20 +330,28 @@ impl Utility {
         let (order, mass) =
             (self.problem.criterion.parameters, (!sums.slopes.is_empty()).then_some(&block.mass));
         let step = if self.averages_first || gradient.root.is_empty() { 0.0 } else { sums.step };
+        let gain = &mut [0.0; BLOCK][..len];
         for (i, rows) in self.rows.entries.chunks_mut(width).take(groups.len()).enumerate() {
-            let gain = &mut [0.0; BLOCK][..len];
+            gain.fill(0.0);
             gradient.weigh(order, rows, mass, gain, &mut self.scratch);
             // The determinant lemma for D; Sherman and Morrison's formula otherwise.
-            if step > 0.0 && gradient.focus.is_empty() {
+            if step != 0.0 && gradient.focus.is_empty() {
                 sweep!(at in len => at.set(gain, ln(1.0 + step * at.of(gain)) / step));
-            } else if step > 0.0 {
+            } else if step != 0.0 {
                 let leverage = &mut [0.0; BLOCK][..len];
                 add_squares(rows, leverage);
                 update(gain, leverage, leverage, |gain, leverage, _| {
                     gain / (1.0 + step * leverage)
                 });
+            } else if sums.is_capped && self.rows.valid[i] {
+                self.cap.apply(index, gain, rows);
             }
-            sums.gains[i] += if self.rows.valid[i] { dot(gain, &block.mass) } else { f64::NAN };
+            sums.gains[i] += match dot(gain, &block.mass) {
+                _ if !self.rows.valid[i] => f64::NAN,
+                // The gain has overflowed, or the step has left the design singular.
+                gain if gain.is_nan() && step <= 0.0 => f64::INFINITY,
+                gain => gain,
+            };
         }
         let per_entry =
             2 + order / 2 + gradient.focus.len() / order * (1 + usize::from(mass.is_some()));
@@ -299,7 +379,7 @@ impl Utility {
                 );
             }
         }
-        self.rows.work += (stack.len() * (2 + criterion.order())) as u64;
+        self.at_nodes.operations += 4 * stack.len() / len * (2 + criterion.order());
         stack.qr().r().transpose().iter().map(|entry| [*entry; BLOCK]).collect()
     }
 
@@ -317,7 +397,7 @@ impl Utility {
                 outer.focused(unit, &mut self.scratch, 1).iter().map(|entry| [entry[0]; BLOCK]),
             );
         }
-        let outer = Gradient { root: Vec::new(), focus };
+        let outer = Gradient { focus, ..Gradient::default() };
         for gradient in &mut self.gradients {
             let rows = gradient.focus.chunks(order);
             let chained: Vec<Column> = rows
@@ -335,11 +415,17 @@ struct Sums {
     /// Empty unless wanted.
     slopes: Vec<f64>,
     step: f64,
+    is_capped: bool,
 }
 
 impl Sums {
     fn new(groups: &[Group], with_slopes: bool) -> Self {
         let slopes = if with_slopes { groups.len() * groups[0].point.len() } else { 0 };
-        Self { gains: vec![0.0; groups.len()], slopes: vec![0.0; slopes], step: 0.0 }
+        Self {
+            gains: vec![0.0; groups.len()],
+            slopes: vec![0.0; slopes],
+            step: 0.0,
+            is_capped: false,
+        }
     }
 }

@@ -59,6 +59,21 @@ test("constraints are kept, and a conflict is named", async ({ app }) => {
   await expect(app.verdict).toContainText("The search cannot start");
 });
 
+test("a promise of unlimited precision is named, and a button withdraws it", async ({ app }) => {
+  const model = { ...line.model, formula: "a*x/(b + x)", sd: "0.1*mean", factors: [{ name: "x", min: 0, max: 9 }] };
+  await find(app, { ...line, model, designs: [] });
+  await expect(app.verdict).toContainText("promises unlimited precision as the mean nears 0");
+  await expect(app.page.getByRole("button", { name: /^Include an additive error/ })).toBeVisible();
+  // The mean is a tenth of its largest at x = 0.099.
+  await app.page.getByRole("button", { name: /^Keep x at 0\.1\d* or more$/ }).click();
+  await expect(app.verdict).toContainText(/at least (99\.9\d*|100)% efficient/);
+});
+
+test("the search names its aim, and the parameters that this leaves out", async ({ app }) => {
+  await find(app, { ...line, criterion: { kind: "A", targets: [{ formula: "b", label: "the slope" }] } });
+  await expect(app.verdict).toContainText("The aim is to estimate the slope, by criterion A. That leaves out a,");
+});
+
 test("cancelling keeps the best design so far", async ({ app }) => {
   // The answer is held back, so that the search is still running however fast the machine is.
   await app.page.addInitScript(() => {

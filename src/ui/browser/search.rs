@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::worker::{self, Answer, Question};
 use crate::protocol::planner::{SearchNews, Task};
-use crate::scenario::Scenario;
+use crate::scenario::{Design, Scenario};
 use crate::search;
 use crate::ui::state::{App, Order, Pursuit, Section, memo};
 
@@ -27,8 +27,16 @@ pub fn connect(app: App) {
         (searching.is_watched() && draft.regression().is_some())
             .then(|| Arc::new(draft.without_designs()))
     });
+    // Dragging a design's point starts one search, when the point is let go.
+    let designs = Memo::new(move |held: Option<&Arc<Vec<Design>>>| match held {
+        Some(held) if app.dragging.get() => held.clone(),
+        _ => {
+            app.dragging.track();
+            Arc::new(app.draft.get().designs.clone())
+        }
+    });
     let order = memo(move || {
-        let scenario = scenario.get()?;
+        let (scenario, designs) = (scenario.get()?, designs.get());
         let effort = searching
             .effort
             .get()
@@ -42,7 +50,12 @@ pub fn connect(app: App) {
                 || searching.cancelled.get().as_ref() == Some(order)
         };
         questions
-            .map(|question| Order { scenario: scenario.clone(), effort, question })
+            .map(|question| Order {
+                scenario: scenario.clone(),
+                designs: designs.clone(),
+                effort,
+                question,
+            })
             .find(|order| !is_over(order))
     });
     Effect::new(move || searching.running.set(order.get()));
@@ -57,10 +70,10 @@ impl Question for Search {
     type Task = Task;
 
     fn task(&self, id: u32) -> Task {
-        let Order { scenario, effort, question } = &self.order;
+        let Order { scenario, designs, effort, question } = &self.order;
         Task::Search(search::Request {
             id,
-            scenario: Scenario::clone(scenario),
+            scenario: Scenario { designs: designs.to_vec(), ..Scenario::clone(scenario) },
             effort: *effort,
             question: *question,
         })

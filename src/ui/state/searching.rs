@@ -5,15 +5,25 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::Found;
-use crate::scenario::Scenario;
+use crate::scenario::{Design, Scenario};
 use crate::search::{Answer, Progress, Question, Responses};
 
-/// One search. Its scenario has no designs, so that editing those starts nothing.
+/// One search.
 #[derive(Clone, PartialEq)]
 pub struct Order {
+    /// Without its designs, title and notes.
     pub scenario: Arc<Scenario>,
+    /// The user's designs, which the answer must be no worse than.
+    pub designs: Arc<Vec<Design>>,
     pub effort: u8,
     pub question: Question,
+}
+
+impl Order {
+    /// Whether this is the search that the draft asks for.
+    pub fn is_for(&self, draft: &Scenario) -> bool {
+        *self.scenario == draft.without_designs() && *self.designs == draft.designs
+    }
 }
 
 /// The latest news of a search.

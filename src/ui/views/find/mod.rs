@@ -1,4 +1,4 @@
-//! The search for the best design: what it has found, the proof, and what is permitted.
+//! The search for the best design: what it has found, its bound, and what is permitted.
 
 mod by_hand;
 mod optimum;
@@ -68,11 +68,8 @@ fn progress(app: App, question: Question) -> AnyView {
             .filter(|it| Some(&it.order) == searching.running.get().as_ref())
     };
     let is_cancelled = memo(move || {
-        let is_current = |scenario: &Scenario| *scenario == app.draft.get().without_designs();
-        searching
-            .cancelled
-            .get()
-            .is_some_and(|it| it.question == question && is_current(&it.scenario))
+        let cancelled = searching.cancelled.get();
+        cancelled.is_some_and(|it| it.question == question && it.is_for(&app.draft.get()))
     });
     let running = move || {
         view! {

@@ -6,7 +6,7 @@ use super::{is_running, offered, progress, refusal_text};
 use crate::plot::Found;
 use crate::report;
 use crate::scenario::Design;
-use crate::search::{Answer, Optimum, Question};
+use crate::search::{Answer, Fix, Optimum, Question};
 use crate::ui::controls::{button, each, figure, when};
 use crate::ui::state::{App, Pursuit, memo};
 use crate::ui::views::verdict::working;
@@ -38,7 +38,7 @@ fn sentences(app: App) -> Memo<Vec<String>> {
             }
             _ if has_design => two(
                 "The search was stopped.",
-                "This is the best design that it had found; nothing is proved about it.",
+                "This is the best design that it had found. How efficient it is has not been worked out.",
             ),
             _ => two("The search was stopped before it found a design.", ""),
         }
@@ -54,11 +54,29 @@ pub fn lead(app: App) -> AnyView {
     view! {
         <div class="verdict finding" class:refused=is_refused>
             <div role="status" aria-busy=move || (is_running.get() || app.dragging.get()).to_string()>{[0, 1].map(line)}</div>
+            {fixes(app)}
             {progress(app, QUESTION)}
             {when(memo(move || !app.results.is_stale()), move || working(app))}
         </div>
     }
     .into_any()
+}
+
+/// A button for each change that the search has tried on the present model.
+fn fixes(app: App) -> AnyView {
+    let fixes = memo(move || {
+        let pursuit = app.searching.optimum.get()?;
+        let fixes = answer(&pursuit)?.warning.as_ref()?.fixes.clone();
+        (!fixes.is_empty() && pursuit.order.is_for(&app.draft.get())).then_some(fixes)
+    });
+    let offer = move |Fix { label, model }| {
+        button(label, move || app.edit(|draft| draft.model = model.clone()))
+    };
+    let offers = move || {
+        let buttons = fixes.get()?.into_iter().map(offer).collect_view();
+        Some(view! { <div class="pickers offers">{buttons}</div> })
+    };
+    offers.into_any()
 }
 
 /// The design and its sensitivity function.
@@ -114,10 +132,11 @@ pub fn optimum(app: App) -> AnyView {
         };
         Some(all.filter_map(table).collect_view())
     };
-    // A certified weighted design cannot be bettered.
+    // More effort cannot better a design with a tight bound, or mend a model.
     let improvable = memo(move || {
         let pursuit = searching.optimum.get().filter(|it| it.order.effort < MOST_EFFORT)?;
-        (answer(&pursuit)?.efficiency_bound < 0.999)
+        let optimum = answer(&pursuit)?;
+        (optimum.efficiency_bound < 0.999 && optimum.warning.is_none())
             .then(|| (pursuit.order.scenario.clone(), pursuit.order.effort + 1))
     });
     let harder =
