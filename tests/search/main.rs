@@ -1,18 +1,21 @@
 //! The search, against closed forms, published designs and brute force.
 
 #[allow(dead_code)]
-#[path = "engine/scenarios.rs"]
+#[path = "../engine/scenarios.rs"]
 mod scenarios;
+
+mod bounds;
+mod rivals;
+mod troubles;
 
 use std::{fs, path::Path};
 
 use priorwise::{
-    analysis::Score,
     scenario::{Design, Entry},
     search::{self, Answer, Job, Optimum, Plot, Question, Request, Responses},
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
-use scenarios::{With, expected, fixed, gamma, log_normal, normal, read, scenario, uniform};
+use scenarios::{With, expected, fixed, gamma, normal, read, scenario, uniform};
 use serde_json::{Value, json};
 
 const QUADRATIC: &str = "a + b*x + c*x^2";
@@ -123,11 +126,15 @@ fn assert_permitted(scenario: &Value, design: &Design) {
 
 #[test]
 fn reference_cases() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/search");
-    let paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(paths.len(), 13);
-    for path in paths {
-        let case: Value = serde_json::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+    let entries = ["search", "ordinary"].map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let cases = paths.map(|path| {
+        (serde_json::from_str::<Value>(&fs::read_to_string(&path).unwrap()).unwrap(), path)
+    });
+    let cases: Vec<_> = cases.filter(|(case, _)| case["expect"]["optimum"].is_object()).collect();
+    assert_eq!(cases.len(), 18);
+    for (case, path) in cases {
         let (scenario, want) = (&case["scenario"], &case["expect"]["optimum"]);
         let found = optimum(scenario);
         let design = &found.found.design;
@@ -144,6 +151,18 @@ fn reference_cases() {
             "{path:?}"
         );
     }
+}
+
+#[test]
+fn a_design_in_eight_factors_obeys_its_inequalities() {
+    let case = include_str!("../cases/ordinary/search-eight-factor-counts.json");
+    let mut scenario = serde_json::from_str::<Value>(case).unwrap()["scenario"].take();
+    // At one parameter vector the search is quick, and the best corners still break the inequalities.
+    scenario["search"]["objective"] = json!("local");
+    let found = optimum(&scenario);
+    let obeys = |x: &Vec<f64>| x[0] + x[1] + x[2] <= 1.0 + 1e-12 && x[0] - x[1] >= -1.2 - 1e-12;
+    assert!(points(&found.found.design).iter().all(obeys));
+    assert!(!points(&found.unconstrained.unwrap().design).iter().all(obeys));
 }
 
 #[test]
@@ -306,65 +325,6 @@ fn the_total_scale_multiplies_the_information() {
         .with("/scale", json!("total"));
     let found = optimum(&scenario);
     assert!((value(&found) - 32f64.ln()).abs() < 1e-9 && found.efficiency_bound > 0.999);
-}
-
-#[test]
-fn impossible_requests_name_the_conflict() {
-    let locked = json!({"points": [[0], [0.1]], "runs": [1, 1]});
-    let cases = [
-        (json!({"runs": 2}), "search.runs: 3 parameters need"),
-        (json!({"runs": 2.5}), "search.runs: must be a whole"),
-        (json!({"groups": 2}), "search.groups: 3 parameters need"),
-        (json!({"runs": 10, "groups": 3, "equal_runs": true}), "search.equal_runs: 10 runs cannot"),
-        (json!({"runs": 10, "min_runs": 4}), "search.min_runs: 3 parameters need"),
-        (json!({"runs": 6, "min_spacing": 0.5}), "search.min_spacing: only 5 runs fit"),
-        (
-            json!({"runs": 4, "min_spacing": 0.2, "locked": locked}),
-            "search.min_spacing: the locked runs",
-        ),
-        (json!({"runs": 1, "locked": locked}), "search.locked: the locked groups need 2"),
-        (json!({"locked": locked}), "search.runs: a design with locked runs"),
-        (json!({"constraints": ["x > 0.5", "x < 0"]}), "search.constraints[1]: no point"),
-        (json!({"constraints": ["a < 1"]}), "search.constraints[0]: unknown name"),
-        (json!({"constraints": ["x = 1"]}), "search.constraints[0]: write an inequality"),
-        (json!({"constraints": vec!["x < 1"; 1001]}), "search.constraints: past the limit"),
-    ];
-    for (search, words) in cases {
-        let scenario = linear(QUADRATIC, -1.0, 1.0).with("/search", search);
-        let answer = job(&scenario, 0, Question::Optimum { plot: false }).finish(|_| {});
-        assert!(
-            matches!(&answer, Answer::Refused(faults) if faults[0].to_string().starts_with(words)),
-            "{answer:?}"
-        );
-        // Scoring does not read the key.
-        assert!(
-            expected(
-                &scenario.with("/designs", json!([{"name": "A", "points": [[-1], [0], [1]]}]))
-            )
-            .value()
-            .is_some()
-        );
-    }
-}
-
-#[test]
-fn a_model_that_no_design_can_fit_says_so() {
-    let found = optimum(&linear("a*b*x", -1.0, 1.0));
-    assert!(matches!(found.found.expected_utility, Score::Singular { .. }));
-    assert!(found.efficiency_bound == 0.0 && found.notes[0].starts_with("No design has a finite"));
-}
-
-#[test]
-fn an_expectation_that_no_design_has_is_given_up_early() {
-    // Each variance grows like exp(2r|x − m|), and a log-normal r has no such moment.
-    let priors = [("a", normal(10.0, 1.0)), ("r", log_normal(0.0, 0.3)), ("m", normal(5.0, 1.0))];
-    let scenario = model("a/(1 + exp(-r*(x - m)))", &[("x", 0.0, 10.0)], &priors).under("A");
-    let mut steps = 0;
-    let answer = job(&scenario, 0, Question::Optimum { plot: false }).finish(|_| steps += 1);
-    let Answer::Optimum(optimum) = answer else { panic!("{answer:?}") };
-    assert!(optimum.found.expected_utility.value().is_none() && optimum.efficiency_bound == 0.0);
-    // Work is counted, so this repeats. The finest rules would take over 2,000 steps.
-    assert!(steps < 700, "{steps}");
 }
 
 #[test]
