@@ -72,6 +72,11 @@ pub async fn find(searcher: &mut Searcher, plot: bool, share: f64) -> Result<Fou
             exchange::optimise(searcher, &permitted, &weighted.groups, known, EXPLORATION).await
         }
     };
+    if is_derived && searcher.ladder.has_heavy_tails {
+        // Plain rounding keeps the light points that guard a tail, which the scorer may insist on.
+        let groups = Starts::new(&permitted, &weighted.groups, 0).rounded();
+        searcher.rivals.push(Rival { name: None, groups });
+    }
     rank::check_found(searcher, &groups).map_err(|fault| vec![fault])?;
     meter.show(searcher.written(&groups));
     Ok(Found { groups, weighted, is_derived, sensitivity })
@@ -177,7 +182,8 @@ async fn contenders(searcher: &mut Searcher, found: &[Group]) -> Vec<Rival> {
     let mut valued = Vec::new();
     for rival in &searcher.rivals {
         let value = searcher.utility.value(&rival.groups).await;
-        if rival.name.is_some() || value > searcher.utility.value(found).await - CLOSE {
+        let is_wanted = rival.name.is_some() || searcher.ladder.has_heavy_tails;
+        if is_wanted || value > searcher.utility.value(found).await - CLOSE {
             valued.push((value, rival.clone()));
         }
     }

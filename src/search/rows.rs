@@ -21,8 +21,9 @@ const LEAST_SIZE: f64 = 1e-60;
 /// An entry is too large unless it can grow this many times, as it may at a point nearby.
 const HEADROOM: f64 = 1e100;
 
-/// A node's entries are too small if all are below this.
-const FAINT: f64 = 1e-200;
+/// A node's entries are too small if all are below this, which is well above the ridge that keeps
+/// a singular design finite. With targets the ridge is higher, and the second applies.
+const FAINT: [f64; 2] = [1e-200, 1e-80];
 
 /// A shift brings the largest entry to this power of two. Its square is still finite, and its
 /// inverse is as good as 0 in a sum of variances.
@@ -154,14 +155,15 @@ impl Rows {
 
     /// The nodes at which every entry of these first points is too small.
     fn faint_lanes(&self, block: &Block, points: usize) -> Vec<usize> {
+        let faint = FAINT[usize::from(self.shifting == Shifting::Alike)];
         let tops = &mut [0.0; BLOCK][..block.nodes.len];
         for entry in &self.entries[..points * self.width()] {
             update(tops, entry, entry, |top, x, _| top.max(x.abs()));
-            if !any(tops, |top| top.below(FAINT)) {
+            if !any(tops, |top| top.below(faint)) {
                 return Vec::new();
             }
         }
-        (0..tops.len()).filter(|lane| tops[*lane] < FAINT).collect()
+        (0..tops.len()).filter(|lane| tops[*lane] < faint).collect()
     }
 
     fn shifted_lanes(&self, test: fn(f64) -> bool) -> Vec<usize> {

@@ -65,7 +65,7 @@ fn a_model_that_no_design_can_fit_says_so() {
 #[test]
 fn an_expectation_that_no_design_has_is_given_up_early() {
     // Each variance grows like exp(2r|x − m|), and a log-normal r has no such moment.
-    let priors = [("a", normal(10.0, 1.0)), ("r", log_normal(0.0, 0.3)), ("m", normal(5.0, 1.0))];
+    let priors = [("a", normal(10.0, 1.0)), ("r", log_normal(0.0, 1.0)), ("m", normal(5.0, 1.0))];
     let scenario = model("a/(1 + exp(-r*(x - m)))", &[("x", 0.0, 10.0)], &priors).under("A");
     let mut steps = 0;
     let answer = job(&scenario, 0, Question::Optimum { plot: false }).finish(|_| steps += 1);
