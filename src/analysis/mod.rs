@@ -14,7 +14,7 @@ mod reading;
 pub(crate) mod sample;
 mod scoring;
 
-pub use diagnosis::{Change, Fix, why_undefined};
+pub use diagnosis::{Change, Consultation, Fix, why_undefined};
 pub use explanation::{Explanation, Matrix, PriorPoint, Working};
 pub use findings::*;
 pub use job::{Findings, Job, evaluate};

@@ -194,6 +194,7 @@ pub fn sentences(optimum: &Optimum) -> Vec<String> {
         ));
     } else {
         sentences.extend(notes.next());
+        sentences.extend(optimum.trouble.iter().map(|trouble| trouble.sentence.clone()));
     }
     // An efficiency means nothing without its aim, so they are shown together.
     let both: Vec<String> = standing(optimum).into_iter().chain([aim(&optimum.aim)]).collect();
@@ -245,6 +246,8 @@ pub fn table(scenario: &Scenario, optimum: &Optimum) -> String {
         .collect();
     let mut parts =
         vec![sentences(optimum), aligned(&points(scenario, &found.design)), aligned(&scores)];
+    let fix = optimum.trouble.as_ref().and_then(|trouble| trouble.fix.as_ref());
+    parts[0].extend(fix.map(|fix| format!("Fix: {}.", fix.label)));
     if let Some(warning) = optimum.warning.as_ref().filter(|it| !it.fixes.is_empty()) {
         let labels = warning.fixes.iter().map(|fix| format!("- {}.", fix.label));
         let heading = "Each of these changes has been tried, and gives a design that can be run:";

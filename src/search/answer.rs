@@ -148,6 +148,7 @@ pub async fn explained(
         practical: practical.filter(|_| best == 0),
         sensitivity: found.sensitivity,
         warning: None,
+        trouble: None,
     };
     let vanishing = is_finite.then(|| Vanishing::find(&searcher, &permitted.region, all[best]));
     Ok((optimum, vanishing.flatten()))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    analysis::Score,
+    analysis::{Score, Trouble},
     scenario::{CriterionKind, Design, Fault, Model, Objective, Scenario},
 };
 
@@ -45,6 +45,8 @@ pub struct Progress {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Refused(Vec<Fault>),
+    /// The prior makes the model undefined wherever a run could be.
+    Undefined(Trouble),
     Optimum(Box<Optimum>),
     Shortcut(Box<Shortcut>),
 }
@@ -89,6 +91,8 @@ pub struct Optimum {
     /// Sentences on anything that limits the answer.
     pub notes: Vec<String>,
     pub warning: Option<Warning>,
+    /// Why the design has no expected utility, if it has none.
+    pub trouble: Option<Trouble>,
 }
 
 /// The model promises a precision that no experiment has, and the search has leant on it.

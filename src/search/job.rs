@@ -9,7 +9,7 @@ use std::{
 use super::{
     Answer, Progress, Question, Request, Response,
     meter::{MILLISECOND, Meter},
-    optimum,
+    optimum, unscored,
 };
 
 const STEP: u64 = 3 * MILLISECOND;
@@ -27,16 +27,19 @@ impl Job {
         let (shared, effort) = (meter.clone(), effort.min(4));
         let search = Box::pin(async move {
             let answer = match question {
-                Question::Optimum { plot } => optimum::optimum(scenario, effort, plot, &shared)
-                    .await
-                    .map(|found| Answer::Optimum(found.into())),
-                Question::Shortcut => optimum::shortcut(scenario, effort, &shared)
+                Question::Optimum { plot } => {
+                    optimum::optimum(scenario.clone(), effort, plot, &shared)
+                        .await
+                        .map(|found| Answer::Optimum(found.into()))
+                }
+                Question::Shortcut => optimum::shortcut(scenario.clone(), effort, &shared)
                     .await
                     .map(|found| Answer::Shortcut(found.into())),
             };
+            let answer = unscored::explained(&scenario, answer, &shared).await;
             shared.begin("Done", 1.0);
             shared.reach(1.0);
-            answer.unwrap_or_else(Answer::Refused)
+            answer
         });
         Self { id, meter, search, answer: None }
     }

@@ -34,6 +34,7 @@ mod spacing;
 mod starts;
 #[cfg(test)]
 mod tests;
+mod unscored;
 mod utility;
 mod vanishing;
 mod weighted;

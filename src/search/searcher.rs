@@ -16,6 +16,7 @@ use super::{
     rule::Rule,
     ruler::Ruler,
     scores::Scores,
+    unscored::NOWHERE_DEFINED,
     utility::Utility,
 };
 use crate::{
@@ -303,7 +304,7 @@ fn inhabited(region: Region, stated: usize) -> Result<Region, Fault> {
         return Err(match (1..=stated).find(is_impossible) {
             Some(1) => region.inequalities[0].place.fault("no point within the factors' ranges and levels satisfies this"),
             Some(count) => region.inequalities[count - 1].place.fault("no point within the factors' ranges and levels satisfies both this and the inequalities before it"),
-            None => Place::of("model.factors").fault("at every permitted point the model is undefined on part of the prior"),
+            None => Place::of("model.factors").fault(NOWHERE_DEFINED),
         });
     }
     Ok(region)

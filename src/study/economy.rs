@@ -70,7 +70,7 @@ impl Job {
                 Answer::Refused(mut faults) => {
                     return Some(Economy::Refused(faults.swap_remove(0)));
                 }
-                Answer::Optimum(optimum) => {
+                Answer::Optimum(optimum) if optimum.warning.is_none() => {
                     let name = format!("Best for {}", errors::name(&self.target));
                     let designs = vec![Design { name, ..optimum.found.design }];
                     let scenario = Scenario { designs, ..self.request.scenario.clone() };

@@ -70,8 +70,9 @@ fn the_prior_average_of_a_curve_is_the_expected_utility() {
             let score = design.expected_utility.estimate()?;
             // Simpson's rule, since the prior is flat and the values are evenly spaced.
             let last = points.len() - 1;
-            let weight =
-                |k: usize| if k % last == 0 { 1.0 } else { [2.0, 4.0][k % 2] } / (3 * last) as f64;
+            let weight = |k: usize| {
+                (if k == 0 || k == last { 1.0 } else { [2.0, 4.0][k % 2] }) / (3 * last) as f64
+            };
             let [mean, error] = [0, 1].map(|part| {
                 points.iter().enumerate().map(|(k, it)| weight(k) * [it.0, it.1][part]).sum::<f64>()
             });

@@ -2,6 +2,7 @@
 
 use priorwise::{
     analysis::{self, Score, Trouble},
+    search::{Answer, Job, Question, Request},
     study::{self, Obstacle},
 };
 use serde_json::{Value, json};
@@ -17,6 +18,12 @@ fn fixed_score(scenario: &Value) -> Score {
     let (fix, mut scenario) = (trouble(scenario).fix.unwrap(), read(scenario));
     fix.apply(&mut scenario);
     analysis::evaluate(scenario, 0).unwrap().0.designs.remove(0).expected_utility
+}
+
+fn search(scenario: &Value) -> Answer {
+    let scenario = read(&scenario.clone().with("/model/factors/0/min", json!(0)));
+    let question = Question::Optimum { plot: false };
+    Job::new(Request { id: 0, scenario, effort: 0, question }).finish(|_| {})
 }
 
 fn logistic(doses: &[f64], ed50: Value, slope: Value) -> Value {
@@ -108,11 +115,23 @@ fn a_fix_that_would_not_work_is_not_offered() {
 }
 
 #[test]
-fn precision_gives_the_same_diagnosis_as_the_scores() {
+fn precision_and_the_search_give_the_same_diagnosis_as_the_scores() {
     // Five SDs from zero: too little mass for any sample to meet.
     let scenario = logistic(&[3.0, 30.0, 300.0], normal(20.0, 4.0), uniform(1.0, 3.0));
     assert!(trouble(&scenario).sentence.contains("ED50 is below 0"));
     assert_eq!(study::precision(&read(&scenario)), Err(Obstacle::Undefined(trouble(&scenario))));
+    assert_eq!(search(&scenario), Answer::Undefined(trouble(&scenario)));
+    let Answer::Undefined(alone) = search(&scenario.with("/designs", json!([]))) else { panic!() };
+    assert_eq!(alone.fix.unwrap().label, "Truncate the prior of ED50 at 0");
+
+    // The variance goes as 1/b², whatever the design.
+    let priors = [("a", fixed(1.0)), ("b", normal(4.0, 1.0))];
+    let divergent = regression("a*b*x", "normal", &[&[1.0]], &priors)
+        .under("A")
+        .with("/parameters/1/known", json!(true));
+    let Answer::Optimum(optimum) = search(&divergent) else { panic!() };
+    assert_eq!(optimum.trouble, Some(trouble(&divergent)));
+    assert!(trouble(&divergent).fix.is_some());
 }
 
 #[test]

@@ -3,12 +3,16 @@
 //! A fix is found by trial: the likeliest change is made and the designs are scored again, until
 //! they have scores or there is nothing left to try. Every view takes its cause and fix from here.
 
+mod consultation;
 mod fix;
 mod inquiry;
 mod link;
 mod tails;
 
-pub use self::fix::{Change, Fix};
+pub use self::{
+    consultation::{Consultation, why_undefined},
+    fix::{Change, Fix},
+};
 use self::{inquiry::Inquiry, tails::trim_tails};
 use super::{
     Score, Trouble,
@@ -139,19 +143,6 @@ impl Diagnosis {
         };
         (0..scenario.designs.len()).map(propose).find(|it| !it.is_empty()).unwrap_or_default()
     }
-}
-
-/// The cause and the fix, if the model is undefined on part of the prior for one of the designs.
-pub fn why_undefined(scenario: &Scenario) -> Option<Trouble> {
-    let scenario = &Scenario { integration: Default::default(), ..scenario.clone() };
-    let mut scoring = Scoring::new(scenario, 0).ok()?;
-    // The survey and the first rule between them visit the whole prior.
-    while !scoring.advance() {}
-    let is_undefined = |it: &Paired| matches!(it.score, Score::Undefined { .. });
-    let design = scoring.expected_utility.iter().position(is_undefined)?;
-    let mut diagnosis = Diagnosis::new(scenario, &mut scoring, &|_| f64::NAN);
-    while !diagnosis.advance(scenario, &mut scoring) {}
-    diagnosis.troubles.into_iter().find(|trouble| trouble.design == Some(design))
 }
 
 impl Scoring {

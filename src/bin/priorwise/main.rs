@@ -64,6 +64,9 @@ fn run(command: Command) -> Result<String, Vec<Fault>> {
                 if shortcut { Question::Shortcut } else { Question::Optimum { plot: sensitivity } };
             match search(Request { id: 0, scenario: scenario.clone(), effort, question }) {
                 Answer::Refused(faults) => return Err(faults),
+                Answer::Undefined(trouble) => {
+                    return Err(input::refusal(report::trouble(&trouble)));
+                }
                 Answer::Optimum(optimum) if json => line(&optimum),
                 Answer::Optimum(optimum) => report::optimum::table(&scenario, &optimum),
                 Answer::Shortcut(shortcut) if json => line(&shortcut),

@@ -67,7 +67,7 @@ impl Figures {
             Answer::Shortcut(shortcut) => {
                 shortcut.designs[1].efficiency.map(report::optimum::share)
             }
-            Answer::Refused(_) => None,
+            Answer::Refused(_) | Answer::Undefined(_) => None,
         }
     }
 

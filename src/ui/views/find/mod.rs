@@ -90,7 +90,10 @@ fn refusal(pursuit: &Pursuit) -> Option<&Fault> {
 }
 
 fn refusal_text(pursuit: &Arc<Pursuit>) -> Option<String> {
-    Some(explain(&pursuit.order.scenario, refusal(pursuit)?))
+    match &pursuit.answer {
+        Some(Answer::Undefined(trouble)) => Some(trouble.sentence.clone()),
+        _ => Some(explain(&pursuit.order.scenario, refusal(pursuit)?)),
+    }
 }
 
 /// A design's points under `title`, and the button that adds it to the comparison.

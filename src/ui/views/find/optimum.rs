@@ -9,7 +9,7 @@ use crate::scenario::Design;
 use crate::search::{Answer, Fix, Optimum, Question};
 use crate::ui::controls::{button, each, figure, when};
 use crate::ui::state::{App, Pursuit, memo};
-use crate::ui::views::verdict::working;
+use crate::ui::views::{checks, verdict::working};
 
 const QUESTION: Question = Question::Optimum { plot: true };
 const MOST_EFFORT: u8 = 4;
@@ -76,7 +76,16 @@ fn fixes(app: App) -> AnyView {
         let buttons = fixes.get()?.into_iter().map(offer).collect_view();
         Some(view! { <div class="pickers offers">{buttons}</div> })
     };
-    offers.into_any()
+    let cure = move || {
+        let pursuit = app.searching.optimum.get().filter(|it| it.order.is_for(&app.draft.get()))?;
+        let trouble = match pursuit.answer.as_ref()? {
+            Answer::Undefined(trouble) => trouble,
+            _ => answer(&pursuit)?.trouble.as_ref()?,
+        };
+        let button = checks::offer(app, app.draft.get(), trouble.fix.clone()?);
+        Some(view! { <div class="pickers offers">{button}</div> })
+    };
+    (offers, cure).into_any()
 }
 
 /// The design and its sensitivity function.
