@@ -112,9 +112,10 @@ pub struct Differentiator {
 }
 
 impl Differentiator {
-    pub fn new(order: usize, targets: Option<usize>) -> Self {
-        // Targets may be estimable where M is singular, and rounding must not pass for information.
-        let ridge = if targets.is_some_and(|targets| targets < order) { 1e-10 } else { 0.0 };
+    /// `may_be_singular` says that a singular M can have a finite value.
+    pub fn new(order: usize, targets: Option<usize>, may_be_singular: bool) -> Self {
+        // Rounding must not then pass for information, and no variance may overflow.
+        let ridge = if may_be_singular { 1e-10 } else { 0.0 };
         Self {
             order,
             parameters: Whitener::new(order, ridge),

@@ -22,7 +22,7 @@ const LEAST_SIZE: f64 = 1e-60;
 const HEADROOM: f64 = 1e100;
 
 /// A node's entries are too small if all are below this, which is well above the ridge that keeps
-/// a singular design finite. With targets the ridge is higher, and the second applies.
+/// a singular design finite. With few targets the ridge is higher, and the second applies.
 const FAINT: [f64; 2] = [1e-200, 1e-80];
 
 /// A shift brings the largest entry to this power of two. Its square is still finite, and its

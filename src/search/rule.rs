@@ -233,14 +233,15 @@ impl Products {
         let each = if order <= HIGHEST { order } else { HIGHEST * 2 / 3 };
         let panels = order / each;
         let edge = |panel: usize| low + (high - low) * panel as f64 / panels as f64;
-        let mut nodes: Vec<(f64, f64)> = Vec::new();
+        if latent == Latent::Flat && panels > 1 {
+            // Every panel has the whole range's rule, shrunk.
+            let (whole, scale) = (self.gauss(latent, each), 1.0 / panels as f64);
+            let shrunk =
+                |i| whole.iter().map(move |(x, w)| (edge(i) + scale * (x - low), scale * w));
+            return (0..panels).flat_map(shrunk).collect();
+        }
+        let mut nodes = Vec::new();
         for panel in 0..panels {
-            // Under a flat density every panel has the same rule.
-            if panel > 0 && latent == Latent::Flat {
-                let first = nodes[..each].iter().map(|(x, share)| (x + edge(panel) - low, *share));
-                nodes.extend(first.collect::<Vec<_>>());
-                continue;
-            }
             let fine = GaussRule::shared(
                 latent,
                 [edge(panel), edge(panel + 1)],

@@ -82,6 +82,9 @@ impl Utility {
         let is_constant = is_logarithmic && criterion.order() == criterion.parameters;
         let targets =
             criterion.targets.as_ref().filter(|_| !is_constant).map(|_| criterion.order());
+        let may_be_singular = criterion.order() < criterion.parameters
+            || averages_first
+            || matches!(criterion.kind, CriterionKind::E | CriterionKind::Trace);
         let shifting = match (is_logarithmic, targets) {
             (false, _) => Shifting::Large,
             (true, None) => Shifting::Any,
@@ -97,8 +100,8 @@ impl Utility {
             cap: Cap::new(f64::INFINITY),
             averages_first: averages_first && criterion.kind != CriterionKind::Trace,
             rows: Rows::new(surface, shifting),
-            at_nodes: Differentiator::new(criterion.parameters, targets),
-            at_average: Differentiator::new(criterion.order(), None),
+            at_nodes: Differentiator::new(criterion.parameters, targets, may_be_singular),
+            at_average: Differentiator::new(criterion.order(), None, false),
             gradients: Vec::new(),
             own_gain: 1.0,
             locked_gain: 0.0,

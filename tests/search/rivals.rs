@@ -16,6 +16,16 @@ fn rows_beyond_the_range_of_f64_do_not_shrink_the_region() {
     }
 }
 
+#[test]
+fn under_e_a_node_that_gives_no_information_only_scores_zero() {
+    // With x balanced, the smallest eigenvalue is t² exp(−2kt). That underflows for the fast rate,
+    // and for the slow one it is largest at t = 2.
+    let priors = [("k", discrete(&[0.5, 900.0], &[1.0, 1.0])), ("a", fixed(1.0))];
+    let scenario = model("exp(-k*t) + 100*a*x", &[("t", 1.0, 9.0), ("x", -1.0, 1.0)], &priors);
+    let found = optimum(&scenario.under("E"));
+    assert!((value(&found) - 2.0 * (-2f64).exp()).abs() < 1e-5 && found.efficiency_bound > 0.999);
+}
+
 /// A line with a spike at x = 0.7123, too narrow for any grid to find.
 fn needle() -> Value {
     linear("a + b*(x + 9*max(0, 1 - 10^7*abs(x - 0.7123)))", 0.0, 1.0)
