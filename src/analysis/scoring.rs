@@ -164,11 +164,7 @@ impl Scoring {
         let growth = integrator.affordable(design) / integrator.current().count() + 1;
         let final_error = (error - bound.beyond) / growth as f64;
         let is_promising = match self.earlier[design].get(average) {
-            // The edge of a cut is a cliff, which quadrature would spend all its work on.
-            None => {
-                !integrator.has_rival()
-                    || !integrator.integrand.records[design].trouble.is_cut[average]
-            }
+            None => true,
             Some(Paired { score: Score::Ok { error: known, .. }, .. }) => {
                 *known > FAR_SHORT * tolerance && final_error < IMPROVEMENT * known
             }

@@ -14,7 +14,7 @@ use crate::{
     analysis::Rule,
     prior::Space,
     problem::Problem,
-    scenario::{Method, Scenario, limits},
+    scenario::{CriterionKind, Method, Scenario, limits},
 };
 
 /// The work that one rule may spend on one design: about half a second.
@@ -185,8 +185,11 @@ impl Integrator {
     /// The further nodes that a design's allowance buys in the attempt in progress.
     pub fn affordable(&self, design: usize) -> usize {
         let (attempt, least) = (self.current(), self.integrand.evaluator.cost(design) + 1);
+        // Under A, far tails often make up the average, and only quadrature can follow them.
+        let is_heavy = self.integrand.evaluator.problem.criterion.kind == CriterionKind::A;
+        let allowance = self.allowance * if is_heavy && self.has_rival() { 2.0 } else { 1.0 };
         let spent = attempt.spent[design];
-        let nodes = (self.allowance - spent) / (spent / attempt.count() as f64).max(least as f64);
+        let nodes = (allowance - spent) / (spent / attempt.count() as f64).max(least as f64);
         (nodes as usize).min(limits::NODES.most.saturating_sub(attempt.count()))
     }
 

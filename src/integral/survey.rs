@@ -199,10 +199,18 @@ impl Survey {
 
         let mut ends = vec![FURTHEST; self.divergences.len()];
         for (design, divergences) in self.divergences.iter_mut().enumerate() {
+            // The slant ends where it enters a tail that is left out anyway.
+            let exit = |(axis, slope): (&Axis, &f64)| {
+                let barred = self.barred.get(axis.columns()[0])?[usize::from(*slope > 0.0)];
+                (barred >> design & 1 == 1).then(|| TAIL / slope.abs())
+            };
+            let axes = walker.integrand.space.axes.iter().zip(&direction);
+            ends[design] = axes.filter_map(exit).fold(FURTHEST, f64::min);
+            let all = &all[..distances.partition_point(|it| *it <= ends[design])];
             for (signal, found) in divergences.iter_mut().enumerate() {
                 let sizes = line.of(design, signal);
                 let Some(Rise { is_remote, last_seen }) =
-                    diverges(&line, &all, &sizes, SLIGHT_ON_SLANT, 0.0)
+                    diverges(&line, all, &sizes, SLIGHT_ON_SLANT, 0.0)
                 else {
                     continue;
                 };

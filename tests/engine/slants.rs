@@ -45,6 +45,14 @@ fn divergence_wholly_beyond_the_far_quantiles_is_left_out_and_said() {
 }
 
 #[test]
+fn remote_trouble_on_one_axis_costs_no_accuracy() {
+    let priors = [("a", normal(0.0, 1.0)), ("b", normal(0.0, 1.0))];
+    let comparison = compare(&utility(&["exp(b)*(1 + 1e-30*exp(exp(0.6*a)))"], &priors));
+    assert_scores(&comparison.designs[0].expected_utility, 0.5f64.exp(), 1e-6);
+    assert!(comparison.notes[0].contains("left out"));
+}
+
+#[test]
 fn a_gompertz_curve_with_log_normal_priors_has_a_winner() {
     let priors = [("k", log_normal(-1.75, 0.35)), ("m", log_normal(2.4, 0.25)), ("a", fixed(1.4))];
     let designs: [&[f64]; 2] = [&[6.0, 12.0, 18.0, 30.0, 48.0], &[8.0, 16.0, 24.0, 32.0, 40.0]];
