@@ -31,7 +31,7 @@ impl Scoring {
             let share = report::percent(lost);
             let reason =
                 format!("on {share} of the prior the design is too nearly singular to score");
-            return Paired::doubted(design, Doubt::Unsettled, &reason);
+            return self.unless_divergent(Paired::doubted(design, Doubt::Unsettled, &reason), 0);
         }
         let summing =
             8.0 * f64::EPSILON * (ledger.size + integrand.records[design].reference.abs());

@@ -22,6 +22,9 @@ const IMPROVEMENT: f64 = 0.5;
 /// An error that cannot be brought under this share of its score is not worth working on.
 const USEFUL: f64 = 0.02;
 
+/// Without an expected utility to set it against, the other average gets this share of the work.
+const SIDE_SHARE: f64 = 0.1;
+
 pub struct Scoring {
     pub problem: Arc<Problem>,
     pub integrator: Integrator,
@@ -157,6 +160,9 @@ impl Scoring {
     fn goal(&self, design: usize, average: usize) -> Option<Goal> {
         let (integrator, paired) = (&self.integrator, &self.latest[design][average]);
         let Estimate { value, error } = paired.score.estimate()?;
+        if self.latest[design][0].score.is_unknown() && integrator.used(design) > SIDE_SHARE {
+            return None;
+        }
         let tolerance = integrator.tolerance * paired.scale.min(value.abs().max(1.0));
         let bound = (error > tolerance).then(|| integrator.bound(paired.attempt, &paired.of))?;
         let floor = paired.rounding + bound.floor;

@@ -182,6 +182,11 @@ impl Integrator {
         self.round.take_if(|round| round.is_done()).is_some()
     }
 
+    /// The share of its allowance that a design has used in the attempt in progress.
+    pub fn used(&self, design: usize) -> f64 {
+        self.current().spent[design] / self.allowance
+    }
+
     /// The further nodes that a design's allowance buys in the attempt in progress.
     pub fn affordable(&self, design: usize) -> usize {
         let (attempt, least) = (self.current(), self.integrand.evaluator.cost(design) + 1);
