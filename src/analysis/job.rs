@@ -21,7 +21,7 @@ const FRAME: u64 = 16_000_000;
 /// With a prescribed number of nodes the last scores are the ones wanted, so fewer are shown on the way.
 const PAUSE: u64 = 500_000_000;
 
-/// Curves that settle within this work are never shown as a sketch.
+/// Curves that are on course to settle within this work are never shown as a sketch.
 const BRIEF: u64 = 8_000_000;
 
 /// The work between two showings of curves that are being refined.
@@ -75,8 +75,10 @@ struct Analysis {
     /// The parameters that have no panel yet, last first.
     uncertain: Vec<usize>,
     curves: Vec<Curves>,
-    /// The work at which the curves are next sent; `None` before they are first sketched.
-    next_drawing: Option<u64>,
+    /// The work done, and the values left rough, when the curves had all been sketched.
+    sketched: Option<(u64, usize)>,
+    /// The work at which curves that have been drawn are next sent.
+    next_drawing: u64,
     is_drawn: bool,
     checker: Option<Checker>,
     is_checked: bool,
@@ -98,7 +100,8 @@ impl Analysis {
             next_showing: if is_brief { FRAME } else { FIRST_SHOWING },
             uncertain,
             curves: Vec::new(),
-            next_drawing: None,
+            sketched: None,
+            next_drawing: 0,
             is_drawn: false,
             checker: None,
             is_checked: false,
@@ -180,8 +183,15 @@ impl Analysis {
             self.curves.push(Curves::new(integrand, parameter, window));
             return None;
         }
-        // Scores that are still being refined come first.
-        let due = *self.next_drawing.get_or_insert(work + BRIEF * u64::from(self.scoring.settled));
+        let left: usize = self.curves.iter().map(Curves::roughness).sum();
+        let (start, all) = *self.sketched.get_or_insert((work, left));
+        let due = match (self.is_drawn, self.scoring.settled) {
+            (true, _) => self.next_drawing,
+            // A quarter of the work is allowed at once, and the rest as values settle.
+            (false, true) => start + BRIEF - BRIEF * 3 / 4 * left as u64 / all.max(1) as u64,
+            // Scores that are still being refined come first.
+            (false, false) => start,
+        };
         if work < due
             && let Some(curves) = self.curves.iter_mut().find(|curves| !curves.is_refined())
         {
@@ -190,7 +200,7 @@ impl Analysis {
                 return None;
             }
         }
-        (self.is_drawn, self.next_drawing) = (true, Some(work + REDRAWING));
+        (self.is_drawn, self.next_drawing) = (true, work + REDRAWING);
         Some(Finding::Curves(self.curves.iter().map(|curves| curves.panel.clone()).collect()))
     }
 
@@ -198,7 +208,7 @@ impl Analysis {
         let (scenario, comparison) = (&self.request.scenario, self.shown.as_ref()?);
         let checker = self.checker.get_or_insert_with(|| Checker::new(&self.scoring));
         let checks = checker.advance(scenario, &mut self.scoring, comparison, &mut self.history)?;
-        (self.is_checked, self.next_drawing) = (true, Some(self.scoring.work() + REDRAWING));
+        (self.is_checked, self.next_drawing) = (true, self.scoring.work() + REDRAWING);
         Some(Finding::Checks(checks))
     }
 }

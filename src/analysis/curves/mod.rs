@@ -3,15 +3,16 @@
 //! A panel is first sketched from a few points of the other parameters. Each of its values is then
 //! integrated as a score is, until its error is too small to see.
 
+mod given;
 mod grid;
 mod slice;
 
-use self::slice::{Slice, Tolerance};
-use super::{CurvePoint, Panel, sample::Sample, scoring::Scoring};
-use crate::{
-    integral::Integrand,
-    prior::{Axis, Space},
+use self::{
+    given::Given,
+    slice::{Slice, Tolerance},
 };
+use super::{CurvePoint, Panel, scoring::Scoring};
+use crate::{integral::Integrand, prior::Axis};
 
 /// Values of the parameter, when it is the only one that matters and otherwise.
 const GRID: [usize; 2] = [129, 49];
@@ -28,13 +29,8 @@ const WORK: u64 = 8_000_000;
 /// A panel in the making, one value of the parameter at a time.
 pub struct Curves {
     pub panel: Panel,
-    space: Space,
-    axis: usize,
-    /// For each `x` of a discrete prior, the atoms that it stands for.
-    bins: Vec<Vec<usize>>,
+    given: Given,
     others: usize,
-    /// The sketch's points, which serve for every `x` if the others are independent of it.
-    sample: Option<Sample>,
     /// The values that have been sketched and are still to be refined, last first.
     rough: Vec<usize>,
     slice: Option<Slice>,
@@ -65,18 +61,9 @@ impl Curves {
                 Vec::new()
             }
         };
-        let (sample, rough, slice, tolerance) = Default::default();
-        Self {
-            panel,
-            space,
-            axis,
-            bins,
-            others: OTHERS / thinning,
-            sample,
-            rough,
-            slice,
-            tolerance,
-        }
+        let given = Given::new(space, axis, &panel, bins);
+        let (rough, slice, tolerance) = Default::default();
+        Self { panel, given, others: OTHERS / thinning, rough, slice, tolerance }
     }
 
     pub fn is_sketched(&self) -> bool {
@@ -87,32 +74,22 @@ impl Curves {
         self.is_sketched() && self.rough.is_empty()
     }
 
-    /// The prior given the value with this index.
-    fn given(&self, index: usize) -> Space {
-        match self.bins.get(index) {
-            Some(bin) => self.space.given_atoms(self.axis, bin),
-            None => self.space.given(self.axis, self.panel.x[index]),
-        }
+    /// How many values have been sketched and not yet refined.
+    pub fn roughness(&self) -> usize {
+        self.rough.len()
     }
 
     /// Adds the next value to the sketch.
     pub fn sketch(&mut self, integrand: &mut Integrand) {
         let index = self.panel.leader.len();
-        let is_independent =
-            matches!(self.space.axes[self.axis], Axis::Continuous { coupled: false, .. });
-        let mut sample = (self.sample.take().filter(|_| is_independent))
-            .unwrap_or_else(|| Sample::new(self.given(index), self.others));
-        if is_independent {
-            sample.set(self.panel.parameter, self.panel.x[index]);
-        }
+        let sample = self.given.sample(index, self.others);
         // A window often ends at 0, outside the prior, where many models are singular.
-        let (points, leader) = slice::sketch(integrand, &sample, self.panel.prior[index] == 0.0);
+        let (points, leader) = slice::sketch(integrand, sample, self.panel.prior[index] == 0.0);
         if !points.iter().all(CurvePoint::is_settled) {
             self.rough.insert(0, index);
         }
         self.panel.leader.push(leader);
         self.panel.curves.iter_mut().zip(points).for_each(|(curve, point)| curve.push(point));
-        self.sample = Some(sample);
     }
 
     /// Does a little more on the next rough value. The scores must be final.
@@ -121,10 +98,10 @@ impl Curves {
         let tolerance = *self.tolerance.get_or_insert_with(|| Tolerance::new(&self.panel, scoring));
         let mut slice = self.slice.take().unwrap_or_else(|| {
             let points = self.panel.curves.iter().map(|curve| curve[index]).collect();
-            let (space, work) = (self.given(index), WORK << (3 * effort.min(4)));
-            Slice::new(scoring, self.panel.parameter, space, points, work)
+            let (space, work) = (self.given.space(index), WORK << (3 * effort.min(4)));
+            Slice::new(scoring, self.panel.parameter, (index, space), points, work)
         });
-        if !slice.advance(scoring, tolerance) {
+        if !slice.advance(scoring, &mut self.given, tolerance) {
             self.slice = Some(slice);
             return;
         }

@@ -1,5 +1,6 @@
 //! Every design's mean utility and 10–90% band, at one value of a parameter.
 
+use super::given::Given;
 use crate::{
     analysis::{
         Band, CurvePoint, Panel, Rule,
@@ -24,6 +25,9 @@ const BAND_POINTS: [usize; 3] = [256, 1024, 4096];
 
 /// The work of setting up an integral, which the nodes do not account for.
 const SETTING_OUT: u64 = 15_000;
+
+/// The work of putting one value in order, for a band.
+const SORTING: u64 = 60;
 
 /// The part of a panel's vertical axis that matters.
 #[derive(Clone, Copy)]
@@ -92,7 +96,8 @@ fn band(values: &[f64], sample: &Sample) -> Option<Band> {
 pub struct Slice {
     pub points: Vec<CurvePoint>,
     pub leader: Option<usize>,
-    space: Space,
+    /// Its place among the panel's values.
+    index: usize,
     /// `None` once the means are done.
     integrator: Option<Integrator>,
     /// How many of [`BAND_POINTS`] have been tried.
@@ -104,7 +109,7 @@ impl Slice {
     pub fn new(
         scoring: &mut Scoring,
         parameter: usize,
-        space: Space,
+        (index, space): (usize, Space),
         points: Vec<CurvePoint>,
         work: u64,
     ) -> Self {
@@ -115,16 +120,20 @@ impl Slice {
         };
         let open = (0..points.len()).filter(|design| !points[*design].is_settled()).filter(exists);
         let open: Designs = open.map(|design| 1 << design).sum();
-        let integrator =
-            (open != 0).then(|| scoring.integrator.conditional(space.clone(), open, work));
+        let integrator = (open != 0).then(|| scoring.integrator.conditional(space, open, work));
         scoring.integrator.integrand.evaluator.work += SETTING_OUT;
-        Self { points, leader: None, space, integrator, bands: 0, work }
+        Self { points, leader: None, index, integrator, bands: 0, work }
     }
 
     /// Does a block or a band. True when there is no more to do.
-    pub fn advance(&mut self, scoring: &mut Scoring, tolerance: Tolerance) -> bool {
+    pub fn advance(
+        &mut self,
+        scoring: &mut Scoring,
+        given: &mut Given,
+        tolerance: Tolerance,
+    ) -> bool {
         let Some(mut integrator) = self.integrator.take() else {
-            return self.refine_bands(&mut scoring.integrator.integrand, tolerance);
+            return self.refine_bands(&mut scoring.integrator.integrand, given, tolerance);
         };
         let is_round = integrator.advance();
         // The job paces itself by the scores' count of work.
@@ -206,7 +215,12 @@ impl Slice {
         goals
     }
 
-    fn refine_bands(&mut self, integrand: &mut Integrand, tolerance: Tolerance) -> bool {
+    fn refine_bands(
+        &mut self,
+        integrand: &mut Integrand,
+        given: &mut Given,
+        tolerance: Tolerance,
+    ) -> bool {
         let is_rough = |point: &CurvePoint| match point {
             CurvePoint::Finite { band: Some(band), .. } => {
                 band.ends.iter().all(|end| band.error > tolerance.at(*end, BAND_ERROR))
@@ -224,11 +238,12 @@ impl Slice {
             }
             return true;
         };
-        let (sample, before) = (Sample::new(self.space.clone(), count), integrand.evaluator.work);
+        let (sample, before) = (given.sample(self.index, count), integrand.evaluator.work);
         for (design, point) in self.points.iter_mut().enumerate().filter(|(_, it)| is_rough(it)) {
             if let CurvePoint::Finite { band: found, .. } = point {
                 // A node too nearly singular for a quick look lies below the band either way.
-                *found = band(&sample.utility(integrand, design, true), &sample);
+                *found = band(&sample.utility(integrand, design, true), sample);
+                integrand.evaluator.work += SORTING * count as u64;
             }
         }
         self.work = self.work.saturating_sub(integrand.evaluator.work - before);
