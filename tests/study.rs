@@ -214,3 +214,29 @@ fn the_design_found_for_a_goal_meets_it() {
     scenario.designs = vec![design];
     assert!(needed(&scenario, &precision(&scenario).unwrap(), wish).unwrap() < runs);
 }
+
+#[test]
+fn a_second_order_model_in_five_factors_gets_its_sample_size() {
+    let linear = (1..=5).map(|k| format!("b{k}*x{k}"));
+    let terms: Vec<_> = linear.chain((1..=5).map(|k| format!("b{}*x{k}^2", k + 5))).collect();
+    let factors: Vec<_> =
+        (1..=5).map(|k| json!({"name": format!("x{k}"), "min": -1, "max": 1})).collect();
+    let prior = json!({"kind": "normal", "mean": 0.5, "sd": 0.5});
+    let parameters: Vec<_> =
+        (0..=10).map(|k| json!({"name": format!("b{k}"), "prior": prior})).collect();
+    // A central composite design: the corners, the centres of the faces, and the centre.
+    let settings = (0..243).map(|n: i32| [1, 3, 9, 27, 81].map(|place| n / place % 3 - 1));
+    let points: Vec<_> =
+        settings.filter(|x| matches!(x.iter().map(|it| it * it).sum(), 0 | 1 | 5)).collect();
+    let whole = json!({
+        "version": 1,
+        "model": {"kind": "regression", "family": "binomial", "link": "logit",
+                  "formula": format!("b0 + {}", terms.join(" + ")), "factors": factors},
+        "parameters": parameters,
+        "designs": [{"name": "composite", "points": points}],
+    });
+    let scenario = Scenario::from_json(&whole.to_string()).unwrap();
+    let wish = Wish { quantity: 1, relative: false, error: "0.2".into(), ..Wish::default() };
+    // NumPy gives 949.6, from 2¹⁸ of SciPy's Sobol points.
+    assert_near(needed(&scenario, &precision(&scenario).unwrap(), wish), 949.6, 0.005);
+}

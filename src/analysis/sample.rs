@@ -2,7 +2,7 @@
 
 use super::Estimate;
 use crate::{
-    integral::{Care, Integrand, Status, scrambled_sobol},
+    integral::{Care, Integrand, SCRAMBLE, Status, scrambled_sobol},
     number::{ascending, column::BLOCK, normal},
     prior::{Axis, Nodes, Space},
 };
@@ -31,7 +31,10 @@ impl Sample {
         // Only the boxes on a region's boundary are in doubt, which gives this rate for Sobol points.
         // The factor makes it a 99% bound for a half-space, in simulations on 2 to 11 axes.
         let rate = 0.5 + 0.5 / space.axes.len().max(1) as f64;
-        let rank_error = if is_whole { 0.0 } else { 1.6 * libm::pow(count as f64, -rate) };
+        // Further scrambles are independent of the first, so they help only as random draws do.
+        let (each, all) = (count.min(SCRAMBLE) as f64, count as f64);
+        let bound = 1.6 * libm::pow(each, -rate) * (each / all).sqrt();
+        let rank_error = if is_whole { 0.0 } else { bound };
         Self { blocks: points.chunks(BLOCK).map(block).collect(), weights, rank_error, space }
     }
 

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The most points that one scramble of the sequence has.
-const SCRAMBLE: usize = 1 << 16;
+pub const SCRAMBLE: usize = 1 << 16;
 
 /// How many times too far out widened draws fall. At this, one in a hundred is near the horizon.
 pub const WIDENING: f64 = 1.5;
@@ -115,10 +115,12 @@ pub fn scrambled_sobol(
 ) -> impl Iterator<Item = Vec<f64>> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed.into());
     let mut columns = vec![vec![0.0; count]; dimension];
-    for (axis, column) in columns.iter_mut().enumerate() {
-        let scramble = rng.next_u32();
-        for (block, uniforms) in column.chunks_mut(BLOCK).enumerate() {
-            sobol(block * BLOCK, axis, scramble, uniforms);
+    for first in (0..count).step_by(SCRAMBLE) {
+        for (axis, column) in columns.iter_mut().enumerate() {
+            let (scramble, part) = (rng.next_u32(), first..count.min(first + SCRAMBLE));
+            for (block, uniforms) in column[part].chunks_mut(BLOCK).enumerate() {
+                sobol(block * BLOCK, axis, scramble, uniforms);
+            }
         }
     }
     (0..count).map(move |point| columns.iter().map(|column| column[point]).collect())
@@ -129,6 +131,13 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
+
+    #[test]
+    fn points_past_one_scramble_are_new_ones() {
+        let bits = |point: Vec<f64>| [point[0].to_bits(), point[1].to_bits()];
+        let points: HashSet<_> = scrambled_sobol(2 * SCRAMBLE, 2, 0).map(bits).collect();
+        assert_eq!(points.len(), 2 * SCRAMBLE);
+    }
 
     #[test]
     fn sobol_points_put_one_in_each_box() {

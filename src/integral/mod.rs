@@ -24,7 +24,7 @@ mod tally;
 mod walker;
 
 pub use attempt::{Attempt, Bound};
-pub use draws::scrambled_sobol;
+pub use draws::{SCRAMBLE, scrambled_sobol};
 pub use evaluator::{Care, Evaluator, Status, Treatment};
 pub(crate) use gauss::{GaussRule, Recurrence};
 pub use integrand::{Integrand, Role};

@@ -22,9 +22,12 @@ const NODES: [usize; 3] = [256, 16_384, 131_072];
 /// The relative error that the percentiles from 5 to 95 should come down to.
 const TOLERANCE: f64 = 0.002;
 
-/// The work of a step, and of one look at one design: a few milliseconds, and a second or two.
+/// The work of a step: a few milliseconds.
 const STEP: u64 = 2_000_000;
-const BUDGET: u64 = 2_000_000_000;
+
+/// The work of a second and a third look at one design. Only a design that could afford the whole
+/// of its second look gets a third.
+const BUDGET: [u64; 2] = [2_000_000_000, 16_000_000_000];
 
 pub struct Job {
     id: u32,
@@ -121,12 +124,12 @@ impl Survey {
             let all = self.precision.quantities.iter().flat_map(|it| &it.errors[design]);
             let doubt =
                 all.flat_map(|it| [5, 50, 95].map(|percent| it.doubt(percent))).fold(0.0, f64::max);
-            let wanted = match seen < NODES[1] {
-                true => NODES[1],
-                false if doubt > TOLERANCE => NODES[2],
+            let (wanted, budget) = match seen < NODES[1] {
+                true => (NODES[1], BUDGET[0]),
+                false if doubt > TOLERANCE => (NODES[2], BUDGET[1]),
                 false => return None,
             };
-            let affordable = (BUDGET.saturating_mul(seen as u64) / self.works[design].max(1))
+            let affordable = (budget.saturating_mul(seen as u64) / self.works[design].max(1))
                 .clamp(1, NODES[2] as u64) as usize;
             let count =
                 atoms.filter(|it| *it <= affordable).unwrap_or(wanted.min(1 << affordable.ilog2()));
