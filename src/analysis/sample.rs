@@ -62,22 +62,22 @@ impl Sample {
 /// Points as normal scores, with weights that sum to 1. They are the atoms themselves if the prior
 /// is discrete and has at most `count`.
 pub fn points(space: &Space, count: usize) -> Vec<(Vec<f64>, f64)> {
-    let free: Vec<usize> = (0..space.axes.len()).collect();
-    let atoms = |axis: &usize| match &space.axes[*axis] {
-        Axis::Atoms(atoms) => Some((*axis, atoms)),
+    let axes = 0..space.axes.len();
+    let atoms = |axis: usize| match &space.axes[axis] {
+        Axis::Atoms(atoms) => Some((axis, atoms)),
         Axis::Continuous { .. } => None,
     };
-    let discrete: Vec<_> = free.iter().filter_map(atoms).collect();
+    let discrete: Vec<_> = axes.clone().filter_map(atoms).collect();
     let combinations =
         discrete.iter().fold(1usize, |n, (_, atoms)| n.saturating_mul(atoms.shares.len()));
-    let is_discrete = discrete.len() == free.len();
+    let is_discrete = discrete.len() == axes.len();
     let enumerated = if combinations <= if is_discrete { count } else { count / 16 } {
         discrete
     } else {
         Vec::new()
     };
     let drawn: Vec<usize> =
-        free.into_iter().filter(|axis| enumerated.iter().all(|(other, _)| other != axis)).collect();
+        axes.filter(|axis| enumerated.iter().all(|(other, _)| other != axis)).collect();
 
     let draws = if drawn.is_empty() {
         1

@@ -87,6 +87,12 @@ impl Scoring {
         self.integrator.integrand.evaluator.work
     }
 
+    /// Takes over another integrator's count of work, since a job paces itself by the scores' count.
+    pub(super) fn charge(&mut self, other: &mut Integrator) {
+        self.integrator.integrand.evaluator.work +=
+            std::mem::take(&mut other.integrand.evaluator.work);
+    }
+
     /// The attempt that the leader's expected utility comes from.
     pub fn attempt(&self) -> &Attempt {
         let leader = descending(&self.expected_utility).first().map(|paired| paired.attempt);

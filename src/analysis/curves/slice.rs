@@ -136,9 +136,7 @@ impl Slice {
             return self.refine_bands(&mut scoring.integrator.integrand, given, tolerance);
         };
         let is_round = integrator.advance();
-        // The job paces itself by the scores' count of work.
-        scoring.integrator.integrand.evaluator.work +=
-            std::mem::take(&mut integrator.integrand.evaluator.work);
+        scoring.charge(&mut integrator);
         if is_round {
             let goals = self.read(&integrator, scoring, tolerance);
             match (goals.is_empty(), integrator.refine(goals)) {

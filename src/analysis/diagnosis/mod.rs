@@ -73,9 +73,7 @@ impl Diagnosis {
     pub fn advance(&mut self, scenario: &Scenario, scoring: &mut Scoring) -> bool {
         let Some((_, trial)) = &mut self.trial else { return true };
         let is_round = trial.advance();
-        // The job paces itself by the scores' count of work.
-        scoring.integrator.integrand.evaluator.work +=
-            std::mem::take(&mut trial.integrator.integrand.evaluator.work);
+        scoring.charge(&mut trial.integrator);
         if !is_round || trial.needs_more() {
             return false;
         }
